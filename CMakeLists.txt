@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.22)
+project(dse VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+# Designated initialisers leave fields at their defaults on purpose. Fused multiply-adds would make
+# float results depend on the processor.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
+                    -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+
+include(cmake/dependencies.cmake)
+include(cmake/components.cmake)
+enable_testing()
+
+# Each line may use only the lines above it.
+dse_component(support models/support fmt::fmt)
+dse_component(number models/number dse_support)
+dse_component(network models/network dse_support)
+dse_component(formats models/formats dse_network onnx_messages ZLIB::ZLIB)
+dse_component(layers models/layers dse_network dse_number hwy::hwy TBB::tbb)
+dse_component(hardware models/hardware dse_layers)
+dse_component(parts sim/parts dse_hardware systemc)
+dse_component(systems sim/systems dse_parts)
+dse_component(study dse/study dse_hardware dse_formats yaml-cpp)
+dse_component(search dse/search dse_study dse_systems nlohmann_json::nlohmann_json)
+dse_component(report dse/report dse_search)

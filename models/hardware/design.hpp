@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "models/hardware/board.hpp"
+#include "models/layers/arithmetic.hpp"
+
+namespace dse {
+
+/// Stream: the ports are as wide as the DMA's bus, and a layer starts on its first window.
+/// Parallel: a port carries a whole tensor in one beat, and a layer starts on its whole input.
+enum class Io : std::uint8_t { Stream, Parallel };
+
+enum class MultiplierKind : std::uint8_t { Dsp, Lut };
+
+/// Auto takes block RAM or LUT RAM, whichever is the smaller share of the board.
+enum class MemoryKind : std::uint8_t { Auto, Bram, Lutram, Uram };
+
+/// How weights, numbered in their order of use, are dealt to banks. Cyclic: in turn. Block: in
+/// equal runs. Complete: one bank each, which makes them constants in logic.
+enum class Partition : std::uint8_t { Cyclic, Block, Complete };
+
+/// Every hardware choice for one layer. A layer that does not multiply has only FIFO depths to
+/// choose: its folding follows the streams that feed it.
+struct LayerHardware {
+  Datapath datapath = Datapath::Im2col;
+  int parallel = 1;  ///< output pixels or Winograd tiles computed side by side
+  int pe = 1;        ///< filters computed side by side
+  int simd = 1;      ///< inputs of one filter multiplied side by side
+  MultiplierKind multiplier = MultiplierKind::Dsp;
+  MemoryKind memory = MemoryKind::Auto;  ///< of the weights
+  Partition partition = Partition::Cyclic;
+  int banks = 0;  ///< 0: as many as the multipliers need in one cycle
+  int ports = 1;  ///< read ports of each bank: 1 or 2
+  /// In pixels, for the FIFO before each input. Missing or 0: to be sized.
+  std::vector<int> fifo_depths;
+
+  auto operator<=>(const LayerHardware&) const = default;
+};
+
+struct Dma {
+  int bus_bits = 64;  ///< a power of two from 32 to 1024
+  int frames_per_transfer = 1;
+  int length_bits = 0;  ///< of the length register, 8 to 26; 0: the fewest from 14 that suffice
+  int dram_latency_cycles = 30;
+
+  bool operator==(const Dma&) const = default;
+};
+
+/// A dataflow accelerator with every choice made.
+struct Design {
+  std::shared_ptr<const Arithmetic> arithmetic;
+  std::shared_ptr<const Board> board;
+  double clock_mhz = 100;
+  double utilization = 1;  ///< the share of each resource that it may take
+  Io io = Io::Stream;
+  Dma dma;
+  std::vector<LayerHardware> layers;  ///< one for each of the network's, the input included
+  int output_fifo_depth = 0;          ///< in pixels, after the last layer; 0: to be sized
+
+  const Network& network() const { return *arithmetic->network; }
+};
+
+/// The designs that one search chooses among: `base` with any one of `options` for each layer.
+struct DesignSpace {
+  Design base;
+  std::vector<std::vector<LayerHardware>> options;
+};
+
+}  // namespace dse

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "models/network/network.hpp"
+
+namespace dse {
+
+/// Each image's class: the index of its first greatest output.
+std::vector<int> predictions(const Batch& outputs);
+
+/// The fraction of `predicted` that equals `labels`.
+double top1(std::span<const int> predicted, std::span<const int> labels);
+
+/// A precision's accuracy beside float's, on the same images. All are fractions.
+struct Accuracy {
+  std::int64_t images = 0;
+  double top1 = 0;
+  double float_top1 = 0;
+  double drop_low = 0;  ///< the 95% confidence interval of float_top1 - top1
+  double drop_high = 0;
+  bool float_near_chance = false;  ///< the usual sign of wrong preprocessing
+
+  double drop() const { return float_top1 - top1; }
+};
+
+Accuracy compare_accuracy(const Batch& outputs, const Batch& float_outputs,
+                          std::span<const int> labels);
+
+}  // namespace dse

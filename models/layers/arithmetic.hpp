@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/layers/precision.hpp"
+#include "models/layers/winograd.hpp"
+#include "models/network/network.hpp"
+
+namespace dse {
+
+/// A fixed-point value as its integer count of least significant bits.
+using Raw = std::int64_t;
+
+/// The integers that a fixed-point layer multiplies by on one datapath.
+struct WeightTable {
+  /// Im2col: [filter][row][column][channel]. Winograd: (2G) g (2G)^T, doubled along each
+  /// transformed axis to stay whole, as [filter][tile row][tile column][channel].
+  std::vector<Raw> values;
+  int bits = 0;  ///< the narrowest two's complement that holds them all
+  /// How many are neither zero nor plus or minus a power of two: as constants, only those need a
+  /// multiplier.
+  std::int64_t nontrivial = 0;
+  std::int64_t nonzero = 0;
+};
+
+/// One layer's arithmetic, settled down to its integers.
+struct LayerArithmetic {
+  LayerFormats formats;
+
+  // The rest is filled for fixed-point layers that multiply.
+  WeightTable weights;
+  std::optional<WeightTable> winograd_weights;  ///< where Winograd applies and sums are exact
+  std::vector<Raw> bias;                        ///< in formats.bias
+  /// formats.accumulator, or the narrowest format that holds every sum that these weights and this
+  /// bias can give. That one may be wider than 64 bits.
+  FixedFormat accumulator;
+};
+
+/// A network with its formats: all that decides its output bits.
+struct Arithmetic {
+  std::shared_ptr<const Network> network;
+  std::vector<LayerArithmetic> layers;
+
+  /// Whether all layers are fixed point; otherwise all are float.
+  bool is_fixed() const { return std::holds_alternative<FixedFormat>(layers[0].formats.output); }
+  const FixedFormat& output_format(int layer) const {
+    return std::get<FixedFormat>(layers[layer].formats.output);
+  }
+  const FixedFormat& input_format(int layer, int port = 0) const {
+    return output_format(network->layers[layer].inputs[port]);
+  }
+};
+
+/// Casts weights and biases to their formats and sizes the accumulators. Throws InputError, naming
+/// the layer, for formats that cannot work together.
+std::shared_ptr<const Arithmetic> settle_arithmetic(std::shared_ptr<const Network> network,
+                                                    const std::vector<LayerFormats>& formats);
+
+}  // namespace dse

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "models/layers/arithmetic.hpp"
+#include "models/layers/window_code.hpp"
+
+namespace dse {
+
+struct InferenceOptions {
+  std::vector<Datapath> datapaths;  ///< for each layer; empty is im2col throughout
+  bool keep_layers = false;
+};
+
+struct Inference {
+  Batch outputs;
+  std::vector<Batch> layers;         ///< every layer's output, if they were to be kept
+  std::vector<Overflows> overflows;  ///< for each layer, over all images
+};
+
+/// The bit-exact reference. Images run in parallel; the result is the same at any thread count.
+Inference infer(const Arithmetic& arithmetic, const Batch& images,
+                const InferenceOptions& options = {});
+
+struct FloatRun {
+  Batch outputs;
+  std::vector<Range> ranges;  ///< of each layer's output, over all images
+};
+
+/// Runs the network in float32.
+FloatRun measure_ranges(const std::shared_ptr<const Network>& network, const Batch& images);
+
+/// Casts real values to a format, as the host does before it sends an image.
+std::vector<Raw> to_raw(std::span<const double> values, const FixedFormat& format);
+std::vector<double> to_real(std::span<const Raw> values, const FixedFormat& format);
+
+}  // namespace dse

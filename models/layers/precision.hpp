@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "models/network/network.hpp"
+#include "models/number/format.hpp"
+
+namespace dse {
+
+/// A width whose integer bits are to come from the values it has to hold.
+struct BitCount {
+  int bits = 8;
+
+  bool operator==(const BitCount&) const = default;
+};
+
+using FormatChoice = std::variant<BitCount, Format>;
+
+/// What a user asks of one layer.
+struct LayerPrecision {
+  /// Left out only where the layer can keep its input's format: see keeps_format.
+  std::optional<FormatChoice> activations;
+  FormatChoice weights;
+  std::optional<FormatChoice> bias;        ///< left out: as fine as the products, as wide as needed
+  std::optional<FixedFormat> accumulator;  ///< left out: exact
+
+  bool operator==(const LayerPrecision&) const = default;
+};
+
+/// One layer's settled formats. All but `output` concern only layers that multiply.
+struct LayerFormats {
+  Format output;
+  Format weights;
+  Format bias;
+  std::optional<FixedFormat> accumulator;  ///< left out: exact
+
+  bool operator==(const LayerFormats&) const = default;
+};
+
+struct Range {
+  double low = 0;
+  double high = 0;
+};
+
+/// Whether a layer only selects among its input's values, so that a model-wide format skips it.
+constexpr bool keeps_format(LayerKind kind) {
+  return kind == LayerKind::MaxPool || kind == LayerKind::Activation ||
+         kind == LayerKind::Rearrange || kind == LayerKind::Argmax;
+}
+
+/// Settles every layer's formats. `ranges` holds each layer's output range, and may be empty if no
+/// activations are a bare bit count. Throws InputError.
+std::vector<LayerFormats> choose_formats(const Network& network,
+                                         const std::vector<LayerPrecision>& precisions,
+                                         const std::vector<Range>& ranges);
+
+/// The network as its file defines it: float32 throughout.
+std::vector<LayerFormats> float_formats(const Network& network);
+
+}  // namespace dse

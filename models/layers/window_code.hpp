@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "models/layers/arithmetic.hpp"
+
+namespace dse {
+
+/// Values that did not fit where they were put.
+struct Overflows {
+  std::int64_t accumulator = 0;  ///< sums that left a wrapping accumulator's range
+  std::int64_t output = 0;       ///< results that saturated or wrapped in the output format
+};
+
+/// A fixed-point layer's code, entered a few windows at a time as hardware does. `infer` enters the
+/// same code with whole tensors. One object serves one thread.
+class WindowCode {
+ public:
+  virtual ~WindowCode() = default;
+
+  /// Computes `cells.size()` units: output pixels, or Winograd tiles.
+  ///
+  /// `windows` is [unit][input port][row][column][channel], with zeros where the window hangs over
+  /// the edge; for a max pool, the lowest Raw instead. `cells` gives the count of each unit's cells
+  /// that are not padding. `outputs` is [unit][tile row][tile column][channel].
+  virtual void compute(std::span<const Raw> windows, std::span<const int> cells,
+                       std::span<Raw> outputs) = 0;
+};
+
+/// For any layer but Input, Rearrange and Softmax. `arithmetic` must outlive the result.
+std::unique_ptr<WindowCode> make_window_code(const Arithmetic& arithmetic, int layer,
+                                             Datapath datapath);
+
+}  // namespace dse

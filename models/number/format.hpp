@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+
+namespace dse {
+
+/// ap_fixed's TRN, TRN_ZERO, RND, RND_ZERO, RND_MIN_INF, RND_INF and RND_CONV.
+enum class Rounding : std::uint8_t {
+  Down,
+  TowardZero,
+  HalfUp,
+  HalfTowardZero,
+  HalfDown,
+  HalfAwayFromZero,
+  HalfEven
+};
+
+/// ap_fixed's WRAP, SAT, SAT_ZERO and SAT_SYM.
+enum class Overflow : std::uint8_t { Wrap, Saturate, Zero, Symmetric };
+
+/// Holds raw * 2^-fraction_bits(). `integer_bits` counts the sign, and may lie outside 0..width.
+struct FixedFormat {
+  int width = 16;
+  int integer_bits = 6;
+  bool is_signed = true;
+  Rounding rounding = Rounding::Down;
+  Overflow overflow = Overflow::Wrap;
+
+  constexpr int fraction_bits() const { return width - integer_bits; }
+  bool operator==(const FixedFormat&) const = default;
+};
+
+/// IEEE binary32 or binary64.
+struct FloatFormat {
+  int width = 32;
+
+  bool operator==(const FloatFormat&) const = default;
+};
+
+using Format = std::variant<FixedFormat, FloatFormat>;
+
+/// Reads "fixed<16,6>", "ufixed<8,3,RND,SAT>", "float32" and the like. Throws InputError.
+Format parse_format(std::string_view text);
+
+/// The shortest spelling that parse_format reads back.
+std::string to_string(const Format& format);
+
+}  // namespace dse

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "models/network/network.hpp"
+#include "models/support/random.hpp"
+
+namespace dse::testing {
+
+constexpr Window square(int kernel, int stride = 1, int pad = 0) {
+  const Axis axis{.kernel = kernel, .stride = stride, .pad_before = pad, .pad_after = pad};
+  return {axis, axis};
+}
+
+/// Builds networks with seeded weights. Each method reads the newest layer unless told otherwise,
+/// and returns the index of the layer it adds.
+class NetworkBuilder {
+ public:
+  explicit NetworkBuilder(Shape input, std::uint64_t seed = 1) : random_(seed) {
+    append({.kind = LayerKind::Input, .shape = input});
+  }
+
+  int conv(int filters, Window window, Activation activation = Activation::Relu, int from = -1) {
+    return weighted(LayerKind::Convolution, filters, window, activation, source(from));
+  }
+
+  int dense(int outputs, Activation activation = Activation::None) {
+    const Shape input = shape(last());
+    return weighted(LayerKind::Dense, outputs, {{input.height}, {input.width}}, activation, last());
+  }
+
+  int pool(LayerKind kind, Window window) {
+    return append(windowed(kind, shape(last()).channels, window, last()));
+  }
+
+  int add(int first, int second, Activation activation = Activation::Relu) {
+    return append({.kind = LayerKind::Add,
+                   .inputs = {first, second},
+                   .shape = shape(first),
+                   .activation = activation});
+  }
+
+  /// An Activation, Softmax or Argmax layer.
+  int pixelwise(LayerKind kind, Activation activation = Activation::None) {
+    return append(
+        {.kind = kind, .inputs = {last()}, .shape = shape(last()), .activation = activation});
+  }
+
+  int last() const { return network_.size() - 1; }
+  Shape shape(int index) const { return network_.layers[index].shape; }
+  Layer& layer(int index) { return network_.layers[index]; }
+  std::shared_ptr<const Network> build() const { return std::make_shared<Network>(network_); }
+
+ private:
+  int source(int from) const { return from < 0 ? last() : from; }
+
+  Layer windowed(LayerKind kind, int channels, Window window, int from) const {
+    const Shape input = shape(from);
+    return {.kind = kind,
+            .inputs = {from},
+            .shape = {window.rows.output_size(input.height),
+                      window.columns.output_size(input.width), channels},
+            .window = window};
+  }
+
+  int weighted(LayerKind kind, int filters, Window window, Activation activation, int from) {
+    Layer added = windowed(kind, filters, window, from);
+    added.activation = activation;
+    const int inputs = window.taps() * shape(from).channels;
+    const double bound = std::sqrt(6.0 / inputs);
+    added.weights.resize(static_cast<std::size_t>(filters) * inputs);
+    added.bias.resize(filters);
+    for (double& weight : added.weights) weight = random_.uniform(-bound, bound);
+    for (double& bias : added.bias) bias = random_.uniform(-0.1, 0.3);
+    return append(std::move(added));
+  }
+
+  int append(Layer added) {
+    added.name = std::string(to_string(added.kind)) + std::to_string(network_.size());
+    added.layout.dimensions = {added.shape.height, added.shape.width, added.shape.channels};
+    network_.layers.push_back(std::move(added));
+    return last();
+  }
+
+  Network network_;
+  Random random_;
+};
+
+/// Seeded images with values from -1 to 1.
+inline Batch random_images(const Network& network, std::int64_t count, std::uint64_t seed = 1) {
+  Batch images{.count = count, .size = network.layers.front().shape.size()};
+  images.values.resize(count * images.size);
+  Random random(seed);
+  for (double& value : images.values) value = random.uniform(-1, 1);
+  return images;
+}
+
+}  // namespace dse::testing
