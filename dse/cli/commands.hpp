@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace dse {
+
+/// The command line, parsed. A path that was not given is empty.
+struct Arguments {
+  std::filesystem::path file;          ///< the model, study or design
+  std::vector<std::string> overrides;  ///< each --set, as "dotted.key=value"
+  bool json = false;
+  int threads = 1;  ///< the processor count unless given; TBB is already held to it
+
+  // sweep
+  std::filesystem::path out;
+  int simulated_points = 48;
+
+  // infer and simulate
+  std::filesystem::path input;
+  std::filesystem::path output;
+
+  // infer
+  std::filesystem::path labels;
+  std::filesystem::path dump;
+
+  // simulate
+  std::filesystem::path vcd;
+  std::optional<std::uint64_t> stall_seed;
+  bool no_values = false;
+};
+
+inline constexpr int status_success = 0;
+inline constexpr int status_failed_check = 1;  ///< also when nothing fits
+inline constexpr int status_bad_input = 2;
+inline constexpr int status_internal_error = 3;
+
+// Each returns the exit status, and throws InputError for bad input.
+int run_sweep(const Arguments& arguments);
+int run_inspect(const Arguments& arguments);
+int run_infer(const Arguments& arguments);
+int run_estimate(const Arguments& arguments);
+int run_simulate(const Arguments& arguments);
+
+}  // namespace dse

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+namespace dse {
+
+/// Prints a command's one object on standard output.
+void print_json(const nlohmann::ordered_json& object);
+
+/// Prints each as "note: ..." on standard error.
+void print_notes(const std::vector<std::string>& notes);
+
+}  // namespace dse
