@@ -47,6 +47,11 @@ struct Plan {
 /// `overrides` are "dotted.key=value". Throws InputError.
 Plan load_plan(const std::filesystem::path& study, const std::vector<std::string>& overrides);
 
+/// A plan to look at: it has no accuracies, may be in float, and opens the data set only for
+/// ranges. A bare model stays as its file defines it unless an override gives it a precision.
+Plan load_outline(const std::filesystem::path& model_or_study,
+                  const std::vector<std::string>& overrides);
+
 struct LoadedDesign {
   Design design;
   Provenance provenance;
@@ -57,6 +62,11 @@ struct LoadedDesign {
 /// needs ranges. Throws InputError.
 LoadedDesign load_design(const std::filesystem::path& file,
                          const std::vector<std::string>& overrides);
+
+/// As load_design, but a bare model stays as its file defines it, in float and with its softmax,
+/// unless an override gives it a precision.
+LoadedDesign load_model_or_design(const std::filesystem::path& file,
+                                  const std::vector<std::string>& overrides);
 
 /// The text of a file in `folder` that load_design reads back as exactly `design`.
 std::string design_yaml(const Design& design, const Provenance& provenance,

@@ -1,0 +1,175 @@
+#include "dse/study/boards.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <iterator>
+#include <limits>
+#include <sstream>
+#include <tuple>
+
+#define CSV_IO_NO_THREAD
+#include <libfccp/csv.h>
+
+#include "dse/study/names.hpp"
+#include "dse/study/shipped.hpp"
+#include "dse/study/yaml.hpp"
+#include "models/support/files.hpp"
+
+namespace dse {
+namespace {
+
+constexpr std::int64_t max_capacity = 1'000'000'000;
+constexpr auto family_names = std::to_array<std::string_view>(
+    {"series7", "ultrascale", "ultrascale+", "cyclone-v", "agilex"});
+constexpr auto board_keys = std::to_array<std::string_view>(
+    {"name", "part", "family", "lut", "ff", "alm", "dsp", "ram_blocks", "uram", "max_burst_beats"});
+constexpr auto table_columns =
+    std::to_array<const char*>({"part", "boards", "spellings", "family", "lut", "ff", "alm", "dsp",
+                                "ram_blocks", "uram", "max_burst_beats"});
+
+/// A board with the family's block RAM and DSP, and no capacity yet.
+Board of_family(Family family) {
+  if (family == Family::CycloneV) {
+    return {
+        .family = family,
+        .ram_block = "M10K",
+        .ram_aspects = {{8192, 1}, {4096, 2}, {2048, 5}, {1024, 10}, {512, 20}, {256, 40, false}},
+        .dsp_modes = {{27, 27, 1}, {18, 18, 2}, {9, 9, 3}}};
+  }
+  if (family == Family::Agilex) {
+    return {.family = family,
+            .ram_block = "M20K",
+            .ram_aspects = {{2048, 10}, {1024, 20}, {512, 40, false}},
+            .dsp_modes = {{27, 27, 1}, {19, 18, 2}, {9, 9, 4}}};
+  }
+  return {
+      .family = family,
+      .ram_block = "BRAM18",
+      .ram_aspects = {{16384, 1}, {8192, 2}, {4096, 4}, {2048, 9}, {1024, 18}, {512, 36, false}},
+      .dsp_modes = {{family == Family::Series7 ? 25 : 27, 18, 1}}};
+}
+
+const Node& required(const Node& description, std::string_view key) {
+  const Node* value = description.find(key);
+  if (value == nullptr) description.origin.refuse(fmt::format("the board needs `{}:`", key));
+  return *value;
+}
+
+Resources read_capacity(const Node& description, const Board& board) {
+  const auto count = [&](std::string_view key, std::int64_t least) {
+    return required(description, key).integer(least, max_capacity);
+  };
+  const auto forbid = [&](std::string_view key, std::string_view why) {
+    if (const Node* value = description.find(key)) value->origin.refuse(why);
+  };
+  Resources capacity{.dsp = count("dsp", 0), .bram = count("ram_blocks", 0)};
+  if (board.is_intel()) {
+    for (const char* key : {"lut", "ff"}) forbid(key, "an Intel part gives only `alm:`");
+    capacity.lut = 2 * count("alm", 1);
+    capacity.ff = 4 * count("alm", 1);
+  } else {
+    forbid("alm", "an AMD part gives `lut:` and `ff:` instead");
+    capacity.lut = count("lut", 1);
+    capacity.ff = count("ff", 1);
+  }
+  if (description.find("uram") != nullptr) capacity.uram = count("uram", 0);
+  if (capacity.uram > 0 && board.family != Family::UltraScalePlus) {
+    forbid("uram", "only the ultrascale+ family has URAM");
+  }
+  return capacity;
+}
+
+Board describe(const Node& description, std::string_view name) {
+  Board board =
+      of_family(static_cast<Family>(required(description, "family").one_of(family_names)));
+  board.name = name;
+  const Node* part = description.find("part");
+  board.part = part != nullptr ? part->text() : name;
+  board.capacity = read_capacity(description, board);
+  if (const Node* beats = description.find("max_burst_beats")) {
+    board.max_burst_beats = static_cast<int>(beats->integer(1, 256));
+  }
+  return board;
+}
+
+/// Each row of the shipped table, as the map that a user's file would hold.
+std::vector<Node> shipped_rows() {
+  const std::filesystem::path file = shipped_configs() / "boards.csv";
+  std::istringstream text(read_file(file));
+  io::CSVReader<table_columns.size(), io::trim_chars<' '>, io::double_quote_escape<',', '"'>,
+                io::throw_on_overflow, io::single_and_empty_line_comment<'#'>>
+      reader(file.filename().string(), text);
+  const auto here = [&] { return Location{file, static_cast<int>(reader.get_file_line())}; };
+  std::vector<Node> rows;
+  try {
+    std::apply([&](auto... names) { reader.read_header(io::ignore_extra_column, names...); },
+               table_columns);
+    std::array<std::string, table_columns.size()> cells;
+    while (std::apply([&](auto&... each) { return reader.read_row(each...); }, cells)) {
+      Node& row = rows.emplace_back(Node{.kind = Node::Kind::Map, .origin = {.location = here()}});
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        if (cells[i].empty()) continue;
+        row.children.push_back({.kind = Node::Kind::Scalar,
+                                .scalar = cells[i],
+                                .name = table_columns[i],
+                                .origin = {table_columns[i], here()}});
+      }
+    }
+  } catch (const io::error::base& error) {
+    throw InputError(here(), error.what());
+  }
+  return rows;
+}
+
+std::vector<std::string> words(const Node& row, std::string_view column) {
+  const Node* cell = row.find(column);
+  std::istringstream text(cell != nullptr ? cell->scalar : "");
+  return {std::istream_iterator<std::string>(text), {}};
+}
+
+std::string without_separators(std::string_view name) {
+  std::string letters = lowercase(name);
+  std::erase_if(letters,
+                [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
+  return letters;
+}
+
+/// Whether `name` is `part`, alone or as in xc7z020clg400-1. A further digit makes another part.
+bool names_part(std::string_view name, std::string_view part) {
+  if (without_separators(name) == without_separators(part)) return true;
+  return lowercase(name).starts_with(lowercase(part)) &&
+         std::isdigit(static_cast<unsigned char>(name[part.size()])) == 0;
+}
+
+}  // namespace
+
+Board find_board(std::string_view name) {
+  std::vector<std::string> known;
+  for (const Node& row : shipped_rows()) {
+    for (const std::string& board : words(row, "boards")) {
+      if (without_separators(name) == without_separators(board)) return describe(row, board);
+      known.push_back(board);
+    }
+    const std::string& part = required(row, "part").text();
+    const auto matches = [&](const std::string& spelling) { return names_part(name, spelling); };
+    if (matches(part) || std::ranges::any_of(words(row, "spellings"), matches)) {
+      return describe(row, part);
+    }
+    known.push_back(part);
+  }
+  const std::vector<std::string_view> valid(known.begin(), known.end());
+  throw InputError(fmt::format("unknown board '{}' (describe your own in a .yaml file); {}", name,
+                               suggestion(name, valid)));
+}
+
+Board read_board(const std::filesystem::path& file) {
+  const Node description = read_yaml(file);
+  description.expect_keys(board_keys);
+  const Node* name = description.find("name");
+  return describe(description, name != nullptr ? name->text() : file.stem().string());
+}
+
+}  // namespace dse

@@ -1,0 +1,150 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "dse/study/names.hpp"
+#include "dse/study/plan.hpp"
+#include "dse/study/study.hpp"
+#include "models/hardware/folding.hpp"
+
+namespace dse {
+namespace {
+
+namespace fs = std::filesystem;
+using Pairs = std::vector<std::string>;
+
+std::string in_quotes(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') escaped += '\\';
+    const auto byte = static_cast<unsigned char>(letter);
+    escaped += std::iscntrl(byte) != 0 ? fmt::format("\\x{:02x}", byte) : std::string(1, letter);
+  }
+  return '"' + escaped + '"';
+}
+
+/// Quoted if any YAML reader would take it for a number, a truth value or nothing.
+std::string layer_name(const Layer& layer) {
+  constexpr auto reserved =
+      std::to_array<Word>({"null", "true", "false", "yes", "no", "on", "off", "y", "n"});
+  const bool is_plain = std::isalpha(static_cast<unsigned char>(layer.name.front())) != 0 &&
+                        std::ranges::count(reserved, lowercase(layer.name)) == 0;
+  return is_plain ? layer.name : in_quotes(layer.name);
+}
+
+/// Links among the folders are resolved, since ".." leaves the real folder. A link in the last
+/// place is kept, since its name tells the kind of file.
+std::string path_from(const fs::path& folder, const fs::path& target) {
+  const fs::path full = fs::absolute(target);
+  const fs::path real = fs::weakly_canonical(full.parent_path()) / full.filename();
+  return in_quotes(
+      real.lexically_relative(fs::weakly_canonical(fs::absolute(folder / "."))).string());
+}
+
+std::string format_text(const Format& format) { return in_quotes(to_string(format)); }
+
+std::string count_or_auto(int count) { return count == 0 ? "auto" : std::to_string(count); }
+
+Word word(std::span<const Word> words, auto value) {
+  return words[static_cast<std::size_t>(value)];
+}
+
+std::string data_line(const DataSource& data, const fs::path& folder) {
+  Pairs pairs;
+  if (!data.images.empty()) pairs.push_back("images: " + path_from(folder, data.images));
+  if (!data.labels.empty()) pairs.push_back("labels: " + path_from(folder, data.labels));
+  if (!data.folder.empty()) pairs.push_back("folder: " + path_from(folder, data.folder));
+  pairs.push_back(fmt::format("scale: {}", data.scale));
+  if (!data.mean.empty()) pairs.push_back(fmt::format("mean: [{}]", fmt::join(data.mean, ", ")));
+  if (!data.deviation.empty()) {
+    pairs.push_back(fmt::format("std: [{}]", fmt::join(data.deviation, ", ")));
+  }
+  if (data.limit) pairs.push_back(fmt::format("limit: {}", *data.limit));
+  return fmt::format("data: {{{}}}\n", fmt::join(pairs, ", "));
+}
+
+std::string fifo_text(const Network& network, const Layer& layer, std::vector<int> depths) {
+  depths.resize(layer.inputs.size());
+  if (std::ranges::count(depths, depths.front()) == std::ssize(depths)) {
+    return count_or_auto(depths.front());
+  }
+  Pairs pairs;
+  for (auto input = layer.inputs.begin(); input != layer.inputs.end(); ++input) {
+    if (std::find(layer.inputs.begin(), input, *input) != input) continue;
+    std::vector<std::string> fed;
+    for (std::size_t port = 0; port < depths.size(); ++port) {
+      if (layer.inputs[port] == *input) fed.push_back(count_or_auto(depths[port]));
+    }
+    pairs.push_back(
+        fmt::format("{}: {}", layer_name(network.layers[*input]),
+                    fed.size() == 1 ? fed[0] : fmt::format("[{}]", fmt::join(fed, ", "))));
+  }
+  return fmt::format("{{{}}}", fmt::join(pairs, ", "));
+}
+
+std::string folding_text(const Network& network, int index, const LayerHardware& hardware) {
+  const Layer& layer = network.layers[index];
+  const Workload work = workload(network, index, hardware.datapath);
+  std::string text =
+      fmt::format("reuse: {}, pe: {}, simd: {}", work.reuse(hardware.pe, hardware.simd),
+                  hardware.pe, hardware.simd);
+  if (layer.kind == LayerKind::Dense) return text;
+  const Convolution direct =
+      layer.window.taps() == 1 ? Convolution::Pointwise : Convolution::Im2col;
+  const Convolution path = hardware.datapath == Datapath::Winograd ? Convolution::Winograd : direct;
+  return fmt::format("convolution: {}, parallel: {}, {}", word(convolution_words, path),
+                     hardware.parallel, text);
+}
+
+std::string layer_text(const Design& design, int index) {
+  const Network& network = design.network();
+  const Layer& layer = network.layers[index];
+  const LayerFormats& formats = design.arithmetic->layers[index].formats;
+  const LayerHardware& hardware = design.layers[index];
+  std::string text =
+      fmt::format("  {}: {{activations: {}", layer_name(layer), format_text(formats.output));
+  if (layer.multiplies()) {
+    text += fmt::format(", weights: {}, bias: {}, accumulator: {}", format_text(formats.weights),
+                        format_text(formats.bias),
+                        formats.accumulator ? format_text(*formats.accumulator) : "exact");
+    text += fmt::format(
+        ",\n    {}, multiplier: {}, memory: {}, partition: {}, banks: {}, ports: {}",
+        folding_text(network, index, hardware), word(multiplier_words, hardware.multiplier),
+        word(memory_words, hardware.memory), word(partition_words, hardware.partition),
+        count_or_auto(hardware.banks), hardware.ports);
+  }
+  if (!layer.inputs.empty()) {
+    text += ", fifo_depth: " + fifo_text(network, layer, hardware.fifo_depths);
+  }
+  return text + "}\n";
+}
+
+}  // namespace
+
+std::string design_yaml(const Design& design, const Provenance& provenance,
+                        const fs::path& folder) {
+  const Network& network = design.network();
+  const Dma& dma = design.dma;
+  const bool is_board_file = fs::path(provenance.board).is_absolute();
+  std::string text = fmt::format("version: 1\nmodel: {}\n", path_from(folder, provenance.model));
+  if (!provenance.model_hash.empty())
+    text += fmt::format("model_hash: {}\n", provenance.model_hash);
+  if (provenance.data) text += data_line(*provenance.data, folder);
+  text += fmt::format("board: {}\nclock_mhz: {}\n",
+                      is_board_file ? path_from(folder, provenance.board) : provenance.board,
+                      design.clock_mhz);
+  text += fmt::format("softmax: {}\n",
+                      network.layers.back().kind == LayerKind::Argmax ? "argmax" : "none");
+  text += fmt::format("dataflow: {{io: {}, output_fifo_depth: {}}}\n", word(io_words, design.io),
+                      count_or_auto(design.output_fifo_depth));
+  text += fmt::format(
+      "dma: {{bus_bits: {}, frames_per_transfer: {}, length_bits: {}, dram_latency_cycles: {}}}\n",
+      dma.bus_bits, dma.frames_per_transfer, count_or_auto(dma.length_bits),
+      dma.dram_latency_cycles);
+  text += fmt::format("limits: {{utilization: {}}}\nlayers:\n", design.utilization);
+  for (int layer = 0; layer < network.size(); ++layer) text += layer_text(design, layer);
+  return text;
+}
+
+}  // namespace dse

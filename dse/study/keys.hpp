@@ -1,0 +1,13 @@
+#pragma once
+
+#include "dse/study/node.hpp"
+
+namespace dse {
+
+/// Refuses the keys of a study that are unknown, misplaced, or name what this version lacks.
+void check_keys(const Node& study);
+
+/// Removes from the file the keys that would contradict one given by --set.
+void yield_to_flags(Node& study);
+
+}  // namespace dse

@@ -1,0 +1,95 @@
+#include "dse/study/layer_keys.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "dse/study/names.hpp"
+
+namespace dse {
+namespace {
+
+int find_layer(const Network& network, const LayerKeys& keys) {
+  std::vector<std::string_view> names;
+  for (const Layer& layer : network.layers) {
+    if (layer.name == keys.name) return static_cast<int>(names.size());
+    names.emplace_back(layer.name);
+  }
+  const auto renamed = std::ranges::find(network.layers, keys.name, &Layer::original_name);
+  throw InputError(keys.location, fmt::format("the network has no layer '{}'; {}", keys.name,
+                                              renamed != network.layers.end()
+                                                  ? fmt::format("dse calls it '{}'", renamed->name)
+                                                  : suggestion(keys.name, names)));
+}
+
+void check_keys_apply(const Layer& layer, const LayerKeys& keys) {
+  for (const auto& [key, origin] : keys.given) {
+    if (key == "fifo_depth" && layer.inputs.empty()) {
+      origin.refuse("the input has no FIFO before it; give the depth to the layer that reads it");
+    }
+    if (layer.multiplies() || key == "fifo_depth" || key == "activations") continue;
+    origin.refuse(
+        fmt::format("{} layers have no weights, and their folding follows their input stream; "
+                    "they take only `activations` and `fifo_depth`",
+                    to_string(layer.kind)));
+  }
+}
+
+void check_feeders(const Network& network, const Layer& layer, const LayerKeys& keys) {
+  std::vector<std::string_view> feeders;
+  feeders.reserve(layer.inputs.size());
+  for (const int input : layer.inputs) feeders.emplace_back(network.layers[input].name);
+  for (const FeederDepth& given : keys.feeder_depths) {
+    const auto ports = std::ranges::count(feeders, given.feeder);
+    if (ports == 0) {
+      given.origin.refuse(fmt::format("'{}' does not feed {}; {}", given.feeder, layer.name,
+                                      suggestion(given.feeder, feeders)));
+    }
+    if (given.depths.size() > 1 && std::ssize(given.depths) != ports) {
+      given.origin.refuse("takes one depth for each input that this layer feeds");
+    }
+  }
+}
+
+bool has_key(const LayerKeys& keys, std::string_view key) {
+  return std::ranges::any_of(keys.given, [&](const auto& given) { return given.first == key; });
+}
+
+void note_pinned(const std::string& flagged, const Network& network,
+                 const std::vector<LayerKeys>& layers, Notes& notes) {
+  const std::string key = flagged.substr(flagged.find('.') + 1);
+  for (int layer = 0; layer < network.size(); ++layer) {
+    const bool is_end =
+        (key == "input" && layer == 0) || (key == "output" && layer == output_layer(network));
+    const std::string layer_key = is_end ? "activations" : key;
+    const LayerKeys& keys = layers[layer];
+    if (!has_key(keys, layer_key) && !(key == "reuse" && keys.pe.given() && keys.simd.given())) {
+      continue;
+    }
+    notes.add(fmt::format("--set {} does not change the layers that `layers:` pins "
+                          "(set layers.NAME.{} for those)",
+                          flagged, layer_key),
+              network.layers[layer].name);
+  }
+}
+
+}  // namespace
+
+int output_layer(const Network& network) {
+  const Layer& last = network.layers.back();
+  return last.kind == LayerKind::Argmax ? last.inputs.front() : network.size() - 1;
+}
+
+std::vector<LayerKeys> match_layers(const Study& study, const Network& network, Notes& notes) {
+  std::vector<LayerKeys> layers(network.layers.size());
+  for (const LayerKeys& keys : study.layers) {
+    const int index = find_layer(network, keys);
+    check_keys_apply(network.layers[index], keys);
+    check_feeders(network, network.layers[index], keys);
+    layers[index] = keys;
+  }
+  for (const std::string& flagged : study.flagged) note_pinned(flagged, network, layers, notes);
+  return layers;
+}
+
+}  // namespace dse

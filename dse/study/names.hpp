@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace dse {
+
+std::string lowercase(std::string_view text);
+
+/// For a name that is none of `valid`: "did you mean 'x'?" if one is close, or else the whole list.
+std::string suggestion(std::string_view name, std::span<const std::string_view> valid);
+
+}  // namespace dse

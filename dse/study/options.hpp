@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dse/study/notes.hpp"
+#include "dse/study/study.hpp"
+
+namespace dse {
+
+struct OptionRules {
+  bool sweep = false;        ///< whether left-out keys take a range, or the smallest hardware
+  bool every_split = false;  ///< whether a reuse factor takes each pe and simd, or the widest simd
+};
+
+/// The legal hardware for one layer of `base`: at least one, distinct and sorted. `wide` gives way
+/// to the layer's `own` keys. Throws InputError.
+std::vector<LayerHardware> layer_options(const Design& base, int layer, const DataflowKeys& wide,
+                                         const LayerKeys& own, OptionRules rules, Notes& notes);
+
+/// Why Winograd cannot compute a layer that multiplies, in its formats; nothing if it can.
+std::optional<std::string> winograd_refusal(const Arithmetic& arithmetic, int layer);
+
+}  // namespace dse

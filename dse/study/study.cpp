@@ -1,0 +1,326 @@
+#include "dse/study/study.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+
+#include "dse/study/boards.hpp"
+#include "dse/study/keys.hpp"
+#include "dse/study/names.hpp"
+#include "dse/study/shipped.hpp"
+#include "dse/study/yaml.hpp"
+#include "models/formats/model_file.hpp"
+
+namespace dse {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t max_count = 1'000'000'000'000;
+constexpr int max_fifo_depth = 1 << 24;
+constexpr std::size_t max_list_length = 256;
+
+// Readers of one value.
+
+std::int64_t count(const Node& node) { return node.integer(1, max_count); }
+
+std::int64_t count_or_auto(const Node& node) { return node.is("auto") ? 0 : count(node); }
+
+auto integer_in(int low, int high) {
+  return [=](const Node& node) { return static_cast<int>(node.integer(low, high)); };
+}
+
+auto auto_or_integer_in(int low, int high) {
+  return [=](const Node& node) { return node.is("auto") ? 0 : integer_in(low, high)(node); };
+}
+
+int fifo_depth(const Node& node) { return auto_or_integer_in(1, max_fifo_depth)(node); }
+
+int bus_bits(const Node& node) {
+  const int bits = integer_in(32, 1024)(node);
+  if (!std::has_single_bit(static_cast<unsigned>(bits))) {
+    node.origin.refuse(fmt::format("must be 32, 64, 128, 256, 512 or 1024, not {}", bits));
+  }
+  return bits;
+}
+
+template <typename Enum>
+auto word_in(std::span<const Word> words) {
+  return [=](const Node& node) { return static_cast<Enum>(node.one_of(words)); };
+}
+
+FormatChoice format_choice(const Node& node) {
+  const std::string& text = node.text();
+  if (std::isalpha(static_cast<unsigned char>(text.front())) == 0) {
+    return BitCount{integer_in(1, 64)(node)};
+  }
+  try {
+    return parse_format(text);
+  } catch (const InputError& error) {
+    node.origin.refuse(error.message());
+  }
+}
+
+std::optional<FixedFormat> accumulator(const Node& node) {
+  if (node.is("exact")) return std::nullopt;
+  const bool is_format = node.text().find('<') != std::string::npos;
+  const FormatChoice choice = is_format ? format_choice(node) : BitCount{};
+  const auto* fixed = std::get_if<FixedFormat>(std::get_if<Format>(&choice));
+  if (fixed == nullptr) {
+    node.origin.refuse(
+        fmt::format("must be `exact` or a format such as fixed<24,10>, not '{}'", node.text()));
+  }
+  if (fixed->overflow != Overflow::Wrap) {
+    node.origin.refuse("target verilog takes exact or wrapping accumulators only");
+  }
+  return *fixed;
+}
+
+fs::path existing_file(const Node& node) {
+  if (!fs::exists(node.path())) {
+    node.origin.refuse(fmt::format("cannot find {}; paths start from {}", node.path().string(),
+                                   node.from_flag ? "the working folder" : "this file's folder"));
+  }
+  return fs::absolute(node.path());
+}
+
+DataSource read_data(const Node& data) {
+  DataSource source;
+  if (const Node* images = data.find("images")) source.images = fs::absolute(images->path());
+  if (const Node* labels = data.find("labels")) source.labels = fs::absolute(labels->path());
+  if (const Node* folder = data.find("folder")) {
+    if (!source.images.empty() || !source.labels.empty()) {
+      folder->origin.refuse("takes the place of `images` and `labels`; give one or the other");
+    }
+    source.folder = fs::absolute(folder->path());
+  }
+  if (const Node* scale = data.find("scale")) source.scale = scale->positive(1e12);
+  if (const Node* mean = data.find("mean")) {
+    for (const Node& item : mean->items()) source.mean.push_back(item.number(-1e12, 1e12));
+  }
+  if (const Node* deviation = data.find("std")) {
+    for (const Node& item : deviation->items()) source.deviation.push_back(item.positive(1e12));
+  }
+  if (const Node* limit = data.find("limit")) source.limit = count(*limit);
+  return source;
+}
+
+/// Fills a Study from a tree whose keys are known to be valid.
+class StudyReader {
+ public:
+  explicit StudyReader(Study& study) : study_(study) {}
+
+  void read(const Node& root) {
+    read_model(root);
+    read_board_key(root.find("board"));
+    study_.clock_mhz =
+        choice(root.find("clock_mhz"), [](const Node& node) { return node.number(0.001, 10'000); });
+    if (const Node* softmax = root.find("softmax")) {
+      study_.softmax = word_in<SoftmaxMode>(softmax_words)(*softmax);
+    }
+    if (const Node* data = root.find("data"); data != nullptr && !data->entries().empty()) {
+      study_.provenance.data = read_data(*data);
+      study_.data_origin = data->origin;
+    }
+    if (const Node* precision = root.find("precision")) read_precision(*precision);
+    if (const Node* dataflow = root.find("dataflow")) read_dataflow(*dataflow);
+    if (const Node* dma = root.find("dma")) read_dma(*dma);
+    if (const Node* layers = root.find("layers")) {
+      for (const Node& layer : layers->entries()) study_.layers.push_back(layer_keys(layer));
+    }
+    if (const Node* limits = root.find("limits")) read_limits(*limits);
+  }
+
+ private:
+  template <typename Read, typename Value = std::invoke_result_t<Read, const Node&>>
+  Choice<Value> choice(const Node* node, Read read_value) {
+    if (node == nullptr) return {};
+    if (node->items().size() > max_list_length) {
+      node->origin.refuse(fmt::format("a list holds at most {} values", max_list_length));
+    }
+    Choice<Value> result{.origin = node->origin};
+    for (const Node& item : node->items()) {
+      const Value value = read_value(item);
+      if (std::ranges::count(result.values, value) == 0) result.values.push_back(value);
+    }
+    if (result.values.size() > 1) study_.open_choices.push_back(node->origin);
+    return result;
+  }
+
+  Choice<std::int64_t> factors(const Node* node) {
+    const auto is_all = [](const Node& item) { return item.is("all"); };
+    if (node == nullptr || std::ranges::none_of(node->items(), is_all)) return choice(node, count);
+    study_.open_choices.push_back(node->origin);
+    return {.all = true, .origin = node->origin};
+  }
+
+  Choice<FormatChoice> formats(const Node* node) {
+    study_.has_precision |= node != nullptr;
+    Choice<FormatChoice> result = choice(node, format_choice);
+    for (const FormatChoice& value : result.values) {
+      const bool is_float = std::get_if<FloatFormat>(std::get_if<Format>(&value)) != nullptr;
+      if (is_float && !study_.first_float) study_.first_float = result.origin;
+    }
+    return result;
+  }
+
+  void read_model(const Node& root) {
+    const Node* model = root.find("model");
+    if (model == nullptr) {
+      throw InputError({study_.file}, "a study needs a network: add `model: FILE.onnx`");
+    }
+    study_.provenance.model = existing_file(*model);
+    study_.model_origin = model->origin;
+    if (const Node* hash = root.find("model_hash")) {
+      study_.provenance.model_hash = lowercase(hash->text());
+      study_.hash_origin = hash->origin;
+    }
+  }
+
+  void read_board_key(const Node* node) {
+    if (node == nullptr) return use_shipped(find_board("pynq-z1"));
+    const std::string extension = lowercase(node->path().extension().string());
+    if (extension != ".yaml" && extension != ".yml") {
+      return use_shipped(located(node->origin.location, [&] { return find_board(node->text()); }));
+    }
+    study_.provenance.board = existing_file(*node);
+    study_.board = std::make_shared<Board>(read_board(node->path()));
+  }
+
+  void use_shipped(Board board) {
+    study_.provenance.board = board.name;
+    study_.board = std::make_shared<Board>(std::move(board));
+  }
+
+  void note_flags(const Node& section) {
+    for (const Node& entry : section.entries()) {
+      if (entry.from_flag) study_.flagged.push_back(entry.origin.key);
+    }
+  }
+
+  PrecisionKeys precision_keys(const Node& section) {
+    study_.has_precision |= section.find("accumulator") != nullptr;
+    return {.weights = formats(section.find("weights")),
+            .activations = formats(section.find("activations")),
+            .bias = formats(section.find("bias")),
+            .accumulator = choice(section.find("accumulator"), accumulator)};
+  }
+
+  /// All but fifo_depth, which has another form under a layer.
+  DataflowKeys dataflow_keys(const Node& section) {
+    return {
+        .reuse = factors(section.find("reuse")),
+        .parallel = factors(section.find("parallel")),
+        .convolution = choice(section.find("convolution"), word_in<Convolution>(convolution_words)),
+        .multiplier = choice(section.find("multiplier"), word_in<MultiplierKind>(multiplier_words)),
+        .memory = choice(section.find("memory"), [&](const Node& node) { return memory(node); }),
+        .partition = choice(section.find("partition"), word_in<Partition>(partition_words)),
+        .banks = choice(section.find("banks"), count_or_auto),
+        .ports = choice(section.find("ports"), integer_in(1, 2))};
+  }
+
+  MemoryKind memory(const Node& node) const {
+    const MemoryKind kind = word_in<MemoryKind>(memory_words)(node);
+    if (kind == MemoryKind::Uram && study_.board->capacity.uram == 0) {
+      node.origin.refuse(fmt::format("{} has no URAM; use bram or lutram", study_.board->name));
+    }
+    return kind;
+  }
+
+  void read_precision(const Node& section) {
+    study_.precision = precision_keys(section);
+    study_.input = formats(section.find("input"));
+    study_.output = formats(section.find("output"));
+    note_flags(section);
+  }
+
+  void read_dataflow(const Node& section) {
+    study_.io = choice(section.find("io"), word_in<Io>(io_words));
+    study_.dataflow = dataflow_keys(section);
+    study_.dataflow.fifo_depth = choice(section.find("fifo_depth"), fifo_depth);
+    study_.output_fifo_depth = choice(section.find("output_fifo_depth"), fifo_depth);
+    note_flags(section);
+  }
+
+  void read_dma(const Node& section) {
+    study_.bus_bits = choice(section.find("bus_bits"), bus_bits);
+    study_.frames_per_transfer = choice(section.find("frames_per_transfer"), integer_in(1, 65'536));
+    study_.length_bits = choice(section.find("length_bits"), auto_or_integer_in(8, 26));
+    study_.dram_latency_cycles =
+        choice(section.find("dram_latency_cycles"), integer_in(0, 100'000));
+  }
+
+  LayerKeys layer_keys(const Node& section) {
+    LayerKeys layer{.name = section.name,
+                    .location = section.name_location,
+                    .precision = precision_keys(section),
+                    .dataflow = dataflow_keys(section),
+                    .pe = choice(section.find("pe"), count),
+                    .simd = choice(section.find("simd"), count)};
+    if (const Node* output = section.find("output")) {
+      if (layer.precision.activations.given()) {
+        output->origin.refuse("under a layer this is another name for `activations`; keep one");
+      }
+      layer.precision.activations = formats(output);
+    }
+    read_layer_fifos(section.find("fifo_depth"), layer);
+    for (const Node& entry : section.entries()) {
+      if (entry.kind == Node::Kind::Removed) continue;
+      layer.given.emplace_back(entry.name == "output" ? "activations" : entry.name, entry.origin);
+    }
+    return layer;
+  }
+
+  void read_layer_fifos(const Node* node, LayerKeys& layer) {
+    if (node == nullptr || node->kind != Node::Kind::Map) {
+      layer.dataflow.fifo_depth = choice(node, fifo_depth);
+      return;
+    }
+    for (const Node& entry : node->entries()) {
+      if (entry.kind == Node::Kind::Removed) continue;
+      FeederDepth feeder{.feeder = entry.name, .origin = entry.origin};
+      for (const Node& item : entry.items()) feeder.depths.push_back(fifo_depth(item));
+      layer.feeder_depths.push_back(std::move(feeder));
+    }
+  }
+
+  void read_limits(const Node& section) {
+    Limits& limits = study_.limits;
+    if (const Node* node = section.find("utilization")) study_.utilization = node->positive(1);
+    if (const Node* node = section.find("fps")) limits.fps = node->positive(1e12);
+    if (const Node* node = section.find("latency_us")) limits.latency_us = node->positive(1e12);
+    if (const Node* node = section.find("interval_cycles")) limits.interval_cycles = count(*node);
+    if (const Node* node = section.find("accuracy_drop")) {
+      limits.accuracy_drop = node->number(0, 1);
+      study_.accuracy_origin = node->origin;
+    }
+  }
+
+  Study& study_;
+};
+
+Node one_line_study(const fs::path& model) {
+  const Node line{.kind = Node::Kind::Scalar,
+                  .scalar = model.string(),
+                  .name = "model",
+                  .origin = {.location = {model}},
+                  .from_flag = true};
+  return {.kind = Node::Kind::Map, .children = {line}, .origin = line.origin};
+}
+
+}  // namespace
+
+Study read_study(const fs::path& name, const std::vector<std::string>& overrides) {
+  Study study{.is_bare_model = is_model_file(name)};
+  study.file = study.is_bare_model ? name : find_study(name);
+  Node root = study.is_bare_model ? one_line_study(name) : read_yaml(study.file);
+  for (const std::string& assignment : overrides) apply_override(root, assignment);
+  check_keys(root);
+  yield_to_flags(root);
+  StudyReader(study).read(root);
+  return study;
+}
+
+}  // namespace dse

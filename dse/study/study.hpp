@@ -1,0 +1,132 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dse/study/node.hpp"
+#include "dse/study/plan.hpp"
+#include "models/network/passes.hpp"
+
+namespace dse {
+
+enum class Convolution : std::uint8_t { Im2col, Winograd, Pointwise };
+
+// How study files spell each enumeration, in its order.
+using Word = std::string_view;
+inline constexpr auto io_words = std::to_array<Word>({"stream", "parallel"});
+inline constexpr auto softmax_words = std::to_array<Word>({"none", "argmax"});
+inline constexpr auto convolution_words = std::to_array<Word>({"im2col", "winograd", "pointwise"});
+inline constexpr auto multiplier_words = std::to_array<Word>({"dsp", "lut"});
+inline constexpr auto memory_words = std::to_array<Word>({"auto", "bram", "lutram", "uram"});
+inline constexpr auto partition_words = std::to_array<Word>({"cyclic", "block", "complete"});
+
+/// The candidates that one key gives.
+template <typename Value>
+struct Choice {
+  std::vector<Value> values;  ///< distinct, in the order written; none if left out or `all`
+  bool all = false;
+  Origin origin;
+
+  bool given() const { return all || !values.empty(); }
+  std::vector<Value> values_or(std::vector<Value> fallback) const {
+    return values.empty() ? fallback : values;
+  }
+};
+
+/// The keys of `precision:` that a layer can have too.
+struct PrecisionKeys {
+  Choice<FormatChoice> weights;
+  Choice<FormatChoice> activations;
+  Choice<FormatChoice> bias;
+  Choice<std::optional<FixedFormat>> accumulator;  ///< nothing is exact
+};
+
+/// The keys of `dataflow:` that a layer can have too. A count of 0 is `auto`.
+struct DataflowKeys {
+  Choice<std::int64_t> reuse;
+  Choice<std::int64_t> parallel;
+  Choice<Convolution> convolution;
+  Choice<MultiplierKind> multiplier;
+  Choice<MemoryKind> memory;
+  Choice<Partition> partition;
+  Choice<std::int64_t> banks;
+  Choice<int> ports;
+  Choice<int> fifo_depth;
+};
+
+/// The depth of the FIFO from one feeding layer: one for each input that it feeds.
+struct FeederDepth {
+  std::string feeder;
+  std::vector<int> depths;
+  Origin origin;
+};
+
+/// One entry of `layers:`.
+struct LayerKeys {
+  std::string name;
+  Location location;
+  std::vector<std::pair<std::string, Origin>> given;  ///< the keys that it has
+  PrecisionKeys precision;
+  DataflowKeys dataflow;
+  Choice<std::int64_t> pe;
+  Choice<std::int64_t> simd;
+  std::vector<FeederDepth> feeder_depths;
+};
+
+/// A study as written: checked key by key, but not yet against its network.
+struct Study {
+  std::filesystem::path file;
+  bool is_bare_model = false;
+
+  Provenance provenance;  ///< with the hash that the file expects, if any
+  Origin model_origin;
+  Origin hash_origin;
+  Origin data_origin;
+  std::shared_ptr<const Board> board;
+  std::optional<SoftmaxMode> softmax;
+
+  bool has_precision = false;  ///< whether any key gives a format
+  PrecisionKeys precision;
+  Choice<FormatChoice> input;
+  Choice<FormatChoice> output;
+  std::optional<Origin> first_float;  ///< a key that gives a float format
+
+  DataflowKeys dataflow;
+  Choice<double> clock_mhz;
+  Choice<Io> io;
+  Choice<int> output_fifo_depth;
+  Choice<int> bus_bits;
+  Choice<int> frames_per_transfer;
+  Choice<int> length_bits;
+  Choice<int> dram_latency_cycles;
+
+  std::vector<LayerKeys> layers;
+
+  Limits limits;
+  Origin accuracy_origin;
+  double utilization = 1;
+
+  std::vector<Origin> open_choices;  ///< keys with several candidates
+  std::vector<std::string>
+      flagged;  ///< keys of `precision:` and `dataflow:` that --set gave, dotted
+
+  bool has_images() const;
+};
+
+/// Whether it has images, and not only a way to preprocess them.
+inline bool names_images(const DataSource& source) {
+  return !source.images.empty() || !source.folder.empty();
+}
+
+inline bool Study::has_images() const { return provenance.data && names_images(*provenance.data); }
+
+/// Reads a study, looked up by find_study, or a model as a study of one line. Throws InputError.
+Study read_study(const std::filesystem::path& name, const std::vector<std::string>& overrides);
+
+}  // namespace dse

@@ -1,0 +1,255 @@
+#include "dse/study/yaml.hpp"
+
+#include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <sstream>
+
+#include "models/support/files.hpp"
+
+namespace dse {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Node::Kind;
+
+// Aliases can double a document's size with every line.
+constexpr std::int64_t max_values = 200'000;
+constexpr std::size_t max_depth = 16;
+
+std::int64_t count_values(const Node& node) {
+  std::int64_t count = 1;
+  for (const Node& child : node.children) count += count_values(child);
+  return count;
+}
+
+/// Inside [ ] and { }, YAML ends a value at any comma, so it splits fixed<8,2> and 1,000.
+bool is_rest_of(const Node& start, const Node& piece, bool in_map) {
+  if (start.kind != Kind::Scalar || piece.kind != Kind::Scalar) return false;
+  const std::string& text = piece.scalar;
+  if (start.scalar.find('<') != std::string::npos)
+    return start.scalar.find('>') == std::string::npos;
+  const auto is_digit = [](unsigned char letter) { return std::isdigit(letter) != 0; };
+  const bool digits = !text.empty() && std::ranges::all_of(text, is_digit);
+  return digits && (in_map || (text.size() == 3 && text.front() == '0'));
+}
+
+std::vector<Node> list_items(std::vector<Node> pieces, bool flow) {
+  std::vector<Node> items;
+  for (Node& piece : pieces) {
+    if (flow && !items.empty() && is_rest_of(items.back(), piece, false)) {
+      items.back().scalar += "," + piece.scalar;
+    } else {
+      items.push_back(std::move(piece));
+    }
+  }
+  return items;
+}
+
+/// `pieces` are keys and values in turn.
+std::vector<Node> map_entries(std::vector<Node> pieces, bool flow) {
+  std::vector<Node> entries;
+  std::map<std::string, int> first_lines;
+  for (std::size_t i = 0; i + 1 < pieces.size(); i += 2) {
+    const Node& key = pieces[i];
+    Node& value = pieces[i + 1];
+    const bool lone_key = flow && value.kind == Kind::Empty;
+    if (lone_key && !entries.empty() && is_rest_of(entries.back(), key, true)) {
+      entries.back().scalar += "," + key.scalar;
+      continue;
+    }
+    if (!key.children.empty()) key.origin.refuse("a key must be a name, not a list or a map");
+    value.name = key.kind == Kind::Empty ? "null" : key.scalar;
+    value.name_location = key.origin.location;
+    if (value.kind == Kind::Empty) value.origin.location = key.origin.location;
+    const auto [first, is_new] = first_lines.emplace(value.name, key.origin.location.line);
+    if (!is_new) {
+      const std::string where =
+          key.from_flag ? "" : fmt::format(", first on line {}", first->second);
+      key.origin.refuse(fmt::format("'{}' is given twice{}; keep one", value.name, where));
+    }
+    entries.push_back(std::move(value));
+  }
+  return entries;
+}
+
+/// Builds Nodes from the parser's events, which keep the places that its own tree would lose.
+class TreeBuilder : public YAML::EventHandler {
+ public:
+  /// Every node starts as a copy of `blank`.
+  explicit TreeBuilder(Node blank) : blank_(std::move(blank)) {}
+
+  std::vector<Node> documents;
+
+  Location locate(const YAML::Mark& mark) const {
+    if (blank_.from_flag) return blank_.origin.location;
+    return {blank_.origin.location.file, mark.line + 1, mark.column + 1};
+  }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add(make(Kind::Empty, mark), anchor);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    Node node = make(Kind::Scalar, mark);
+    node.scalar = value;
+    add(std::move(node), anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) throw InputError(locate(mark), "an alias cannot contain itself");
+    count(count_values(found->second), mark);
+    add(found->second, YAML::NullAnchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value style) override {
+    open(make(Kind::List, mark), anchor, style);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value style) override {
+    open(make(Kind::Map, mark), anchor, style);
+  }
+  void OnSequenceEnd() override { close(list_items); }
+  void OnMapEnd() override { close(map_entries); }
+
+ private:
+  struct Unfinished {
+    Node node;
+    YAML::anchor_t anchor = YAML::NullAnchor;
+    bool flow = false;
+  };
+
+  void count(std::int64_t values, const YAML::Mark& mark) {
+    values_ += values;
+    if (values_ > max_values) {
+      throw InputError(locate(mark), fmt::format("the file has more than {} values", max_values));
+    }
+  }
+
+  Node make(Kind kind, const YAML::Mark& mark) {
+    count(1, mark);
+    Node node = blank_;
+    node.kind = kind;
+    node.origin.location = locate(mark);
+    return node;
+  }
+
+  void open(Node node, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
+    if (open_.size() == max_depth) {
+      node.origin.refuse(fmt::format("values are nested more than {} deep", max_depth));
+    }
+    open_.push_back({std::move(node), anchor, style == YAML::EmitterStyle::Flow});
+  }
+
+  void close(std::vector<Node> (*assemble)(std::vector<Node>, bool)) {
+    Unfinished last = std::move(open_.back());
+    open_.pop_back();
+    last.node.children = assemble(std::move(last.node.children), last.flow);
+    add(std::move(last.node), last.anchor);
+  }
+
+  void add(Node node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    (open_.empty() ? documents : open_.back().node.children).push_back(std::move(node));
+  }
+
+  Node blank_;
+  std::vector<Unfinished> open_;
+  std::map<YAML::anchor_t, Node> anchors_;
+  std::int64_t values_ = 0;
+};
+
+bool is_indented_with_tab(const std::string& text, int line_number) {
+  std::istringstream lines(text);
+  std::string line;
+  for (int i = 0; i < line_number; ++i) std::getline(lines, line);
+  return line.find('\t') < line.find_first_not_of(" \t");
+}
+
+std::string dotted(const std::string& parent, const std::string& name) {
+  return parent.empty() ? name : parent + "." + name;
+}
+
+void assign_keys(Node& node, const std::string& key) {
+  node.origin.key = key;
+  for (Node& child : node.children) {
+    assign_keys(child, node.kind == Kind::Map ? dotted(key, child.name) : key);
+  }
+}
+
+Node parse(const std::string& text, const Node& blank) {
+  std::istringstream stream(text);
+  TreeBuilder builder(blank);
+  try {
+    YAML::Parser parser(stream);
+    // After a stray comma the parser yields empty documents for ever, hence the bound.
+    while (builder.documents.size() < 3 && parser.HandleNextDocument(builder)) continue;
+  } catch (const YAML::Exception& error) {
+    throw InputError(builder.locate(error.mark),
+                     is_indented_with_tab(text, error.mark.line + 1)
+                         ? "YAML does not allow tabs for indentation; use spaces"
+                         : fmt::format("this is not valid YAML ({}); check the indentation, "
+                                       "brackets and quotes",
+                                       error.msg));
+  }
+  std::vector<Node>& documents = builder.documents;
+  if (documents.size() > 2 || (documents.size() == 2 && documents[1].kind != Kind::Empty)) {
+    documents[1].origin.refuse("expected one YAML document; remove the '---' or stray comma");
+  }
+  return documents.empty() ? blank : std::move(documents.front());
+}
+
+/// The entry `name` of a map, added as a copy of `blank` if it is missing.
+Node& entry(Node& map, const std::string& name, const Node& blank) {
+  if (map.kind == Kind::Scalar || map.kind == Kind::List) {
+    blank.origin.refuse(fmt::format("{} holds a value, not keys",
+                                    map.origin.key.empty() ? "the file" : map.origin.key));
+  }
+  map.kind = Kind::Map;
+  const auto found = std::ranges::find(map.children, name, &Node::name);
+  if (found != map.children.end()) return *found;
+  Node& added = map.children.emplace_back(blank);
+  added.name = name;
+  added.origin.key = dotted(map.origin.key, name);
+  return added;
+}
+
+}  // namespace
+
+Node read_yaml(const fs::path& file) {
+  const std::string text = read_file(file);
+  // A link's own folder is not the one that the file's paths were written for.
+  const fs::path real =
+      fs::is_symlink(file) && fs::is_regular_file(file) ? fs::canonical(file) : file;
+  Node root = parse(text, {.origin = {.location = {file}}, .folder = real.parent_path()});
+  assign_keys(root, "");
+  return root;
+}
+
+void apply_override(Node& root, const std::string& assignment) {
+  const Location flag{"--set " + assignment};
+  const Node blank{.name_location = flag, .origin = {.location = flag}, .from_flag = true};
+  const std::size_t equals = assignment.find('=');
+  if (equals == 0 || equals == std::string::npos || equals + 1 == assignment.size()) {
+    blank.origin.refuse("write dotted.key=value, as in --set dataflow.reuse=9");
+  }
+  const std::string key = assignment.substr(0, equals);
+  Node* target = &root;
+  std::istringstream names(key);
+  for (std::string name; std::getline(names, name, '.');) target = &entry(*target, name, blank);
+
+  Node value = parse(assignment.substr(equals + 1), blank);
+  if (value.kind == Kind::Empty) value.kind = Kind::Removed;
+  value.name = target->name;
+  assign_keys(value, key);
+  *target = std::move(value);
+}
+
+}  // namespace dse
