@@ -32,3 +32,16 @@ dse_component(systems sim/systems dse_parts)
 dse_component(study dse/study dse_hardware dse_formats yaml-cpp)
 dse_component(search dse/search dse_study dse_systems nlohmann_json::nlohmann_json)
 dse_component(report dse/report dse_search)
+dse_component(cli dse/cli dse_report CLI11::CLI11)
+
+add_executable(dse dse/cli/main.cpp)
+target_link_libraries(dse PRIVATE dse_cli)
+target_compile_definitions(dse_study PRIVATE DSE_CONFIGS_DIR="${PROJECT_SOURCE_DIR}/configs")
+target_compile_definitions(dse_cli PRIVATE DSE_VERSION="${PROJECT_VERSION}")
+# The CSV parser's header cuts file names short on purpose.
+target_compile_options(dse_study PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>)
+
+# The kernels count on -O3 to unroll their register blocks, which scalable vectors cannot form.
+target_compile_options(dse_layers PRIVATE $<$<CONFIG:Release>:-O3>)
+target_compile_definitions(
+  dse_layers PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

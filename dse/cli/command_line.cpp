@@ -1,0 +1,133 @@
+#include "dse/cli/command_line.hpp"
+
+#include <fmt/core.h>
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+
+#include "dse/cli/commands.hpp"
+#include "dse/study/names.hpp"
+#include "models/support/error.hpp"
+
+namespace dse {
+namespace {
+
+void add_path(CLI::App& app, const char* flag, std::filesystem::path& path, const char* kind,
+              const char* help) {
+  const auto not_empty = [](const std::string& text) { return text.empty() ? "is empty" : ""; };
+  app.add_option_function<std::string>(
+         flag, [&](const std::string& text) { path = text; }, help)
+      ->type_name(kind)
+      ->check(not_empty);
+}
+
+void no_flags(CLI::App& /*app*/, Arguments& /*arguments*/) {}
+
+void image_flags(CLI::App& app, Arguments& arguments) {
+  add_path(app, "--input", arguments.input, "FILE",
+           "Images in place of the study's: .npy (already preprocessed), CIFAR-10 or MNIST");
+  add_path(app, "--output", arguments.output, "FILE", "Write the outputs here, as .npy");
+}
+
+[[maybe_unused]] void sweep_flags(CLI::App& app, Arguments& arguments) {
+  add_path(app, "--out", arguments.out, "DIR", "Where the results go (default: results/NAME)");
+  app.add_option("--simulate", arguments.simulated_points,
+                 "How many points of the front to simulate")
+      ->type_name("N")
+      ->check(CLI::Range(0, 100'000).description(""))
+      ->capture_default_str();
+}
+
+void infer_flags(CLI::App& app, Arguments& arguments) {
+  image_flags(app, arguments);
+  add_path(app, "--labels", arguments.labels, "FILE", "The images' classes: .npy or IDX");
+  add_path(app, "--dump", arguments.dump, "DIR", "Write each layer's values here, as LAYER.npy");
+}
+
+[[maybe_unused]] void simulate_flags(CLI::App& app, Arguments& arguments) {
+  image_flags(app, arguments);
+  add_path(app, "--vcd", arguments.vcd, "FILE", "Write waveforms here");
+  app.add_option_function<std::uint64_t>(
+         "--stall-seed", [&](std::uint64_t seed) { arguments.stall_seed = seed; },
+         "Stall the streams at random, from this seed")
+      ->type_name("N");
+  app.add_flag("--no-values", arguments.no_values, "Count cycles without computing values")
+      ->excludes("--input", "--output");
+}
+
+struct Command {
+  const char* name;
+  const char* operand;
+  const char* summary;
+  const char* example;
+  void (*add_flags)(CLI::App&, Arguments&);
+  int (*run)(const Arguments&);
+};
+
+constexpr std::array commands{
+    Command{"inspect", "MODEL|STUDY", "Show the layers, their formats and their legal factors",
+            "dse inspect cifar10.yaml", no_flags, run_inspect},
+    Command{"infer", "MODEL|DESIGN", "Run the bit-exact reference",
+            "dse infer net.onnx --input x.npy --output y.npy", infer_flags, run_infer},
+};
+
+void add_command(CLI::App& program, const Command& command, Arguments& arguments) {
+  CLI::App& app = *program.add_subcommand(command.name, command.summary);
+  app.group("Commands")->footer(fmt::format("Example:\n  {}", command.example));
+  app.add_option_function<std::string>(
+         "file", [&](const std::string& text) { arguments.file = text; }, command.operand)
+      ->type_name("")
+      ->required();
+  command.add_flags(app, arguments);
+  app.add_option("--set", arguments.overrides, "Override a key of the study; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  app.add_option("--threads", arguments.threads, "Threads to use (default: one for each processor)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+  app.add_flag("--json", arguments.json, "Print one JSON object in place of text");
+}
+
+/// The command that the first word names; null if that word is a flag or missing.
+const Command* find_command(std::span<char*> words) {
+  if (words.size() < 2 || words[1][0] == '-') return nullptr;
+  std::vector<std::string_view> names;
+  for (const Command& command : commands) {
+    if (command.name == std::string_view(words[1])) return &command;
+    names.emplace_back(command.name);
+  }
+  throw InputError(
+      fmt::format("this version has no command '{}'; {}", words[1], suggestion(words[1], names)));
+}
+
+}  // namespace
+
+int run_command_line(std::span<char*> words) {
+  Arguments arguments{.threads = tbb::info::default_concurrency()};
+  CLI::App program("Explores and simulates FPGA accelerators for a CNN.", "dse");
+  program.set_version_flag("--version", "dse " DSE_VERSION);
+  program.require_subcommand(0, 1);
+  program.footer(
+      "Example:\n  dse sweep cifar10.yaml\n\n`dse COMMAND --help` lists a command's flags.");
+  for (const Command& command : commands) add_command(program, command, arguments);
+
+  const Command* command = find_command(words);
+  const std::string no_command = "name a command first; see `dse --help`";
+  try {
+    program.parse(static_cast<int>(words.size()), words.data());
+  } catch (const CLI::Success& request) {
+    return program.exit(request);
+  } catch (const CLI::ParseError& error) {
+    if (command == nullptr) throw InputError(no_command);
+    throw InputError(fmt::format("{}; see `dse {} --help`", error.what(), command->name));
+  }
+  if (command == nullptr) throw InputError(no_command);
+  const tbb::global_control thread_limit(tbb::global_control::max_allowed_parallelism,
+                                         arguments.threads);
+  return command->run(arguments);
+}
+
+}  // namespace dse

@@ -1,0 +1,35 @@
+#include "dse/cli/inputs.hpp"
+
+#include <algorithm>
+
+#include "dse/study/names.hpp"
+#include "dse/study/study.hpp"
+
+namespace dse {
+namespace {
+
+DataSource source_of_input(const Arguments& arguments, const DataSource& study_data) {
+  DataSource source;
+  if (lowercase(arguments.input.extension().string()) != ".npy") {
+    source = {
+        .scale = study_data.scale, .mean = study_data.mean, .deviation = study_data.deviation};
+  }
+  (std::filesystem::is_directory(arguments.input) ? source.folder : source.images) =
+      arguments.input;
+  // A limit in the file concerns the file's own images.
+  const auto sets_limit = [](const std::string& flag) { return flag.starts_with("data.limit="); };
+  if (std::ranges::any_of(arguments.overrides, sets_limit)) source.limit = study_data.limit;
+  return source;
+}
+
+}  // namespace
+
+std::optional<DataSet> load_inputs(const Arguments& arguments, const LoadedDesign& loaded) {
+  DataSource source = loaded.provenance.data.value_or(DataSource{});
+  if (!arguments.input.empty()) source = source_of_input(arguments, source);
+  if (!names_images(source)) return std::nullopt;
+  if (!arguments.labels.empty()) source.labels = arguments.labels;
+  return load_data(source, loaded.design.network());
+}
+
+}  // namespace dse

@@ -1,0 +1,242 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "dse/cli/commands.hpp"
+#include "dse/cli/output.hpp"
+#include "dse/report/table.hpp"
+#include "dse/study/options.hpp"
+#include "dse/study/plan.hpp"
+#include "models/hardware/folding.hpp"
+
+namespace dse {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// What there is to show of a plan.
+struct Outline {
+  const Network& network;
+  std::vector<const Variant*> precisions;  ///< the first variant of each
+  Io io = Io::Stream;                      ///< parallel if any variant's is: it allows more
+
+  explicit Outline(const Plan& plan) : network(plan.variants.front().space.base.network()) {
+    for (const Variant& variant : plan.variants) {
+      const Design& base = variant.space.base;
+      if (base.io == Io::Parallel) io = Io::Parallel;
+      if (precisions.empty() || precisions.back()->space.base.arithmetic != base.arithmetic) {
+        precisions.push_back(&variant);
+      }
+    }
+  }
+
+  /// Nothing if Winograd applies at one of the precisions. A float model is judged on its shapes.
+  std::optional<std::string> why_not_winograd(int layer) const {
+    std::optional<std::string> why;
+    for (const Variant* variant : precisions) {
+      const Arithmetic& arithmetic = *variant->space.base.arithmetic;
+      why = arithmetic.is_fixed() ? winograd_refusal(arithmetic, layer)
+                                  : winograd_obstacle(network.layers[layer]);
+      if (!why) break;
+    }
+    return why;
+  }
+};
+
+std::int64_t parameters(const Layer& layer) {
+  return std::ssize(layer.weights) + std::ssize(layer.bias);
+}
+
+std::int64_t total_parameters(const Network& network) {
+  std::int64_t total = 0;
+  for (const Layer& layer : network.layers) total += parameters(layer);
+  return total;
+}
+
+std::int64_t total_macs(const Network& network) {
+  std::int64_t total = 0;
+  for (int layer = 0; layer < network.size(); ++layer) total += network.macs(layer);
+  return total;
+}
+
+std::vector<std::string> input_names(const Network& network, const Layer& layer) {
+  std::vector<std::string> names;
+  names.reserve(layer.inputs.size());
+  for (const int input : layer.inputs) names.push_back(network.layers[input].name);
+  return names;
+}
+
+/// "conv 3x3/2 relu"
+std::string operation(const Layer& layer) {
+  std::string text(to_string(layer.kind));
+  const auto& [rows, columns] = layer.window;
+  if (layer.kind == LayerKind::Convolution || layer.kind == LayerKind::MaxPool ||
+      layer.kind == LayerKind::AveragePool) {
+    text += fmt::format(" {}x{}", rows.kernel, columns.kernel);
+    if (rows.stride != columns.stride) {
+      text += fmt::format("/{}x{}", rows.stride, columns.stride);
+    } else if (rows.stride > 1) {
+      text += fmt::format("/{}", rows.stride);
+    }
+  }
+  return layer.activation == Activation::Relu ? text + " relu" : text;
+}
+
+struct FormatNames {
+  std::string activations;
+  std::string weights;
+  std::string bias;
+  std::string accumulator;
+};
+
+FormatNames format_names(const Variant& variant, int layer) {
+  const Arithmetic& arithmetic = *variant.space.base.arithmetic;
+  const LayerArithmetic& settled = arithmetic.layers[layer];
+  const LayerFormats& formats = settled.formats;
+  if (!arithmetic.network->layers[layer].multiplies()) return {to_string(formats.output)};
+  return {to_string(formats.output), to_string(formats.weights), to_string(formats.bias),
+          to_string(arithmetic.is_fixed() ? Format(settled.accumulator) : formats.output)};
+}
+
+// JSON.
+
+Json factors_json(const Outline& outline, int layer, Datapath datapath) {
+  const Workload work = workload(outline.network, layer, datapath);
+  return {{"reuse", legal_reuse(work)}, {"parallel", legal_parallel(work, outline.io)}};
+}
+
+Json formats_json(const Outline& outline, int layer) {
+  Json list = Json::array();
+  for (const Variant* variant : outline.precisions) {
+    const FormatNames names = format_names(*variant, layer);
+    Json formats{{"precision", variant->precision}, {"activations", names.activations}};
+    if (outline.network.layers[layer].multiplies()) {
+      formats.update(
+          {{"weights", names.weights}, {"bias", names.bias}, {"accumulator", names.accumulator}});
+    }
+    list.push_back(formats);
+  }
+  return list;
+}
+
+Json layer_json(const Outline& outline, int index) {
+  const Layer& layer = outline.network.layers[index];
+  Json object{{"name", layer.name},
+              {"original_name", layer.original_name},
+              {"kind", to_string(layer.kind)},
+              {"operation", operation(layer)},
+              {"inputs", input_names(outline.network, layer)},
+              {"shape", {layer.shape.height, layer.shape.width, layer.shape.channels}},
+              {"macs", outline.network.macs(index)},
+              {"parameters", parameters(layer)},
+              {"formats", formats_json(outline, index)}};
+  if (!layer.multiplies()) return object;
+  object.update(factors_json(outline, index, Datapath::Im2col));
+  const std::optional<std::string> why = outline.why_not_winograd(index);
+  object["winograd"] = why ? Json() : factors_json(outline, index, Datapath::Winograd);
+  object["winograd_obstacle"] = why ? Json(*why) : Json();
+  return object;
+}
+
+Json to_json(const Outline& outline) {
+  Json layers = Json::array();
+  for (int layer = 0; layer < outline.network.size(); ++layer) {
+    layers.push_back(layer_json(outline, layer));
+  }
+  return {{"macs", total_macs(outline.network)},
+          {"parameters", total_parameters(outline.network)},
+          {"layers", layers}};
+}
+
+// Text.
+
+std::string layer_table(const Network& network) {
+  Table table({{"layer", Align::Left},
+               {"operation", Align::Left},
+               {"reads", Align::Left},
+               {"output"},
+               {"MACs"},
+               {"parameters"},
+               {"name in the file", Align::Left}});
+  for (int index = 0; index < network.size(); ++index) {
+    const Layer& layer = network.layers[index];
+    const bool counts = layer.multiplies();
+    table.add_row({layer.name, operation(layer),
+                   fmt::to_string(fmt::join(input_names(network, layer), ", ")),
+                   to_string(layer.shape), counts ? with_commas(network.macs(index)) : "",
+                   counts ? with_commas(parameters(layer)) : "", layer.original_name});
+  }
+  table.add_row({"total", "", "", "", with_commas(total_macs(network)),
+                 with_commas(total_parameters(network))});
+  return table.text();
+}
+
+std::string format_table(const Network& network, const Variant& variant) {
+  Table table({{"layer", Align::Left},
+               {"activations", Align::Left},
+               {"weights", Align::Left},
+               {"bias", Align::Left},
+               {"accumulator", Align::Left}});
+  for (int layer = 0; layer < network.size(); ++layer) {
+    const FormatNames names = format_names(variant, layer);
+    table.add_row({network.layers[layer].name, names.activations, names.weights, names.bias,
+                   names.accumulator});
+  }
+  return table.text();
+}
+
+std::string factor_table(const Outline& outline) {
+  Table table({{"layer", Align::Left},
+               {"datapath", Align::Left},
+               {"parallel", Align::Left},
+               {"reuse", Align::Left}});
+  for (int index = 0; index < outline.network.size(); ++index) {
+    const Layer& layer = outline.network.layers[index];
+    const auto add_factors = [&](const std::string& name, const char* path, Datapath datapath) {
+      const Workload work = workload(outline.network, index, datapath);
+      table.add_row({name, path, fmt::to_string(fmt::join(legal_parallel(work, outline.io), " ")),
+                     fmt::to_string(fmt::join(legal_reuse(work), " "))});
+    };
+    if (layer.kind == LayerKind::Dense) add_factors(layer.name, "dense", Datapath::Im2col);
+    if (layer.kind != LayerKind::Convolution) continue;
+    add_factors(layer.name, layer.window.taps() == 1 ? "pointwise" : "im2col", Datapath::Im2col);
+    if (const std::optional<std::string> why = outline.why_not_winograd(index)) {
+      table.add_row({"", "winograd", "", "does not apply: " + *why});
+    } else {
+      add_factors("", "winograd", Datapath::Winograd);
+    }
+  }
+  return table.text();
+}
+
+void print_text(const Outline& outline) {
+  fmt::print("{}", layer_table(outline.network));
+  for (const Variant* variant : outline.precisions) {
+    const Arithmetic& arithmetic = *variant->space.base.arithmetic;
+    if (arithmetic.is_fixed()) {
+      fmt::print("\nFormats{}\n{}",
+                 outline.precisions.size() > 1 ? " at " + variant->precision : "",
+                 format_table(outline.network, *variant));
+    } else {
+      fmt::print("\nFormats: {} throughout\n", to_string(arithmetic.layers.back().formats.output));
+    }
+  }
+  fmt::print("\nLegal factors, with io: {}\n{}", io_words[static_cast<std::size_t>(outline.io)],
+             factor_table(outline));
+}
+
+}  // namespace
+
+int run_inspect(const Arguments& arguments) {
+  const Plan plan = load_outline(arguments.file, arguments.overrides);
+  const Outline outline(plan);
+  if (arguments.json) {
+    print_json(to_json(outline));
+  } else {
+    print_text(outline);
+  }
+  return status_success;
+}
+
+}  // namespace dse
