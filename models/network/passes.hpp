@@ -13,4 +13,7 @@ enum class SoftmaxMode : std::uint8_t { None, Argmax };
 /// last layer if there was none. Throws InputError.
 Network with_softmax_mode(Network network, SoftmaxMode mode);
 
+/// Makes `output` the last layer, and drops the layers that it does not depend on.
+Network ending_at(Network network, int output);
+
 }  // namespace dse

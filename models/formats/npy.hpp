@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "models/formats/stored_array.hpp"
+
+namespace dse {
+
+bool is_npy(std::string_view bytes);
+
+/// Reads NumPy's .npy format, versions 1 to 3. Throws InputError.
+StoredArray parse_npy(std::string bytes);
+
+/// The bytes of an .npy file: float32 if that holds every value exactly, or else float64.
+std::string format_npy(const Dimensions& dimensions, std::span<const double> values);
+
+}  // namespace dse

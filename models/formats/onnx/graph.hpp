@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/formats/onnx/constant.hpp"
+
+namespace dse::onnx_import {
+
+/// Decodes a constant when it is needed, so that an unused one can do no harm. Throws InputError.
+using LazyConstant = std::function<Constant()>;
+
+struct Attribute {
+  std::string text;
+  LazyConstant numbers;
+};
+
+struct GraphNode {
+  std::string name;
+  std::string type;                 ///< "Conv", or "domain.Type" outside the standard domain
+  std::vector<std::string> inputs;  ///< an empty name is an optional input left out
+  std::vector<std::string> outputs;
+  std::map<std::string, Attribute, std::less<>> attributes;
+};
+
+struct GraphInput {
+  std::string name;
+  std::optional<Dimensions> dimensions;  ///< a length that is not a fixed number is 0
+};
+
+/// An ONNX file's content, free of protobuf.
+struct Graph {
+  std::int64_t opset = 0;
+  std::vector<GraphInput> inputs;  ///< without those that are initializers
+  std::vector<std::string> outputs;
+  std::map<std::string, LazyConstant> initializers;
+  std::vector<GraphNode> nodes;
+};
+
+/// Throws InputError.
+Graph read_graph(const std::filesystem::path& path);
+
+/// Puts each node after those it reads, and drops the nodes and inputs that no output depends on.
+/// Throws InputError for a cycle, or a value that is made twice or never.
+void sort_graph(Graph& graph);
+
+/// The node's name in quotes, or that of its output if it has none.
+std::string describe(const GraphNode& node);
+
+}  // namespace dse::onnx_import

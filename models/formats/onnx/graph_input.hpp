@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/formats/onnx/view.hpp"
+
+namespace dse::onnx_import {
+
+/// The Input layer that the declared shape suggests, until its first use shows better.
+/// Throws InputError.
+Layer guess_input_layer(const GraphInput& input);
+
+/// The graph's input as a view of its layer.
+View input_view(const GraphInput& input, const Layer& layer);
+
+}  // namespace dse::onnx_import

@@ -1,0 +1,167 @@
+// Turns ONNX's protobuf messages into a Graph. No other file needs their heavy header.
+
+#include <fmt/format.h>
+#include <onnx/onnx_pb.h>
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+
+#include "models/formats/onnx/data_types.hpp"
+#include "models/formats/onnx/external_data.hpp"
+#include "models/formats/onnx/graph.hpp"
+#include "models/support/error.hpp"
+#include "models/support/files.hpp"
+
+namespace dse::onnx_import {
+namespace {
+namespace fs = std::filesystem;
+
+/// Lazy constants share it, to keep their messages alive.
+struct ModelFile {
+  fs::path path;
+  onnx::ModelProto model;
+};
+using SharedFile = std::shared_ptr<const ModelFile>;
+
+std::vector<double> to_doubles(const auto& field) { return {field.begin(), field.end()}; }
+
+std::vector<double> typed_values(const onnx::TensorProto& tensor, const ElementType& type) {
+  switch (tensor.data_type()) {
+    case onnx::TensorProto::FLOAT: return to_doubles(tensor.float_data());
+    case onnx::TensorProto::DOUBLE: return to_doubles(tensor.double_data());
+    case onnx::TensorProto::INT64: return to_doubles(tensor.int64_data());
+    case onnx::TensorProto::UINT32:
+    case onnx::TensorProto::UINT64: return to_doubles(tensor.uint64_data());
+    default: break;
+  }
+  // All narrower types, 16-bit floats too, keep their bits in this field.
+  std::vector<double> values;
+  for (const std::int32_t bits : tensor.int32_data()) values.push_back(decode(bits, type));
+  return values;
+}
+
+std::string stored_bytes(const onnx::TensorProto& tensor, const fs::path& model,
+                         std::int64_t size_bytes) {
+  if (tensor.data_location() != onnx::TensorProto::EXTERNAL) return tensor.raw_data();
+  std::map<std::string, std::string> entries;
+  for (const auto& entry : tensor.external_data()) entries[entry.key()] = entry.value();
+  return read_external_data(model, entries, size_bytes);
+}
+
+Constant decode_tensor(const onnx::TensorProto& tensor, const fs::path& model) {
+  const ElementType type = element_type(tensor.data_type());
+  Constant constant{.dimensions = {tensor.dims().begin(), tensor.dims().end()},
+                    .is_integer = is_integer(type)};
+  const std::int64_t count = checked_count(constant.dimensions, max_constant_values);
+  const StoredArray stored{constant.dimensions, type,
+                           stored_bytes(tensor, model, count * type.size_bytes)};
+  if (stored.bytes.empty()) {
+    constant.values = typed_values(tensor, type);
+  } else {
+    stored.check_length();
+    constant.values.resize(count);
+    for (std::int64_t index = 0; index < count; ++index) constant.values[index] = stored.at(index);
+  }
+  if (std::ssize(constant.values) != count) {
+    throw InputError(fmt::format(
+        "the tensor {:?} of shape {} holds {} values; export the model with its weights",
+        tensor.name(), dse::describe(constant.dimensions), constant.values.size()));
+  }
+  return constant;
+}
+
+/// Old files do not state an attribute's type, so this goes by the field that is set.
+Constant decode_attribute(const onnx::AttributeProto& attribute, const fs::path& model) {
+  using Type = onnx::AttributeProto;
+  if (attribute.has_t()) return decode_tensor(attribute.t(), model);
+  if (attribute.has_i() || attribute.type() == Type::INT) {
+    return {{}, {static_cast<double>(attribute.i())}, true};
+  }
+  if (attribute.has_f() || attribute.type() == Type::FLOAT) return {{}, {attribute.f()}};
+  if (attribute.ints_size() > 0 || attribute.type() == Type::INTS) {
+    return {{attribute.ints_size()}, to_doubles(attribute.ints()), true};
+  }
+  if (attribute.floats_size() > 0 || attribute.type() == Type::FLOATS) {
+    return {{attribute.floats_size()}, to_doubles(attribute.floats())};
+  }
+  throw InputError(fmt::format("the attribute {:?} must hold numbers", attribute.name()));
+}
+
+bool is_standard(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
+
+GraphNode convert_node(const onnx::NodeProto& message, const SharedFile& file) {
+  GraphNode node{
+      .name = message.name(),
+      .type = (is_standard(message.domain()) ? "" : message.domain() + ".") + message.op_type(),
+      .inputs = {message.input().begin(), message.input().end()},
+      .outputs = {message.output().begin(), message.output().end()}};
+  for (const onnx::AttributeProto& attribute : message.attribute()) {
+    node.attributes[attribute.name()] = {
+        attribute.s(), [file, &attribute] { return decode_attribute(attribute, file->path); }};
+  }
+  return node;
+}
+
+GraphInput convert_input(const onnx::ValueInfoProto& message) {
+  if (!message.type().tensor_type().has_shape()) return {message.name()};
+  Dimensions dimensions;
+  for (const auto& axis : message.type().tensor_type().shape().dim()) {
+    dimensions.push_back(std::max<std::int64_t>(axis.dim_value(), 0));
+  }
+  return {message.name(), dimensions};
+}
+
+std::int64_t standard_opset(const onnx::ModelProto& model) {
+  for (const auto& opset : model.opset_import()) {
+    if (is_standard(opset.domain())) return opset.version();
+  }
+  throw InputError("the model names no ONNX opset; the file may be cut short, so export it again");
+}
+
+SharedFile parse(const fs::path& path) {
+  std::error_code failure;
+  if (fs::file_size(path, failure) > std::numeric_limits<int>::max() && !failure) {
+    throw InputError("the file is larger than ONNX's limit of 2 GiB");
+  }
+  const std::string bytes = read_file(path);
+  if (bytes.starts_with("version https://git-lfs")) {
+    throw InputError("this is a Git LFS pointer, not the model; fetch it with `git lfs pull`");
+  }
+  auto file = std::make_shared<ModelFile>();
+  file->path = path;
+  if (!file->model.ParseFromString(bytes) || !file->model.has_graph()) {
+    throw InputError("not an ONNX model, or one that is cut short or damaged; export it again");
+  }
+  return file;
+}
+
+}  // namespace
+
+Graph read_graph(const fs::path& path) {
+  const SharedFile file = parse(path);
+  const onnx::GraphProto& message = file->model.graph();
+  if (message.node_size() > max_nodes) {
+    throw InputError(
+        fmt::format("the graph has {} nodes; the limit is {}", message.node_size(), max_nodes));
+  }
+  Graph graph{.opset = standard_opset(file->model)};
+  for (const onnx::TensorProto& tensor : message.initializer()) {
+    graph.initializers[tensor.name()] = [file, &tensor] {
+      return decode_tensor(tensor, file->path);
+    };
+  }
+  for (const auto& sparse : message.sparse_initializer()) {
+    graph.initializers[sparse.values().name()] = []() -> Constant {
+      throw InputError("sparse weights are not supported; export them dense");
+    };
+  }
+  for (const auto& input : message.input()) {
+    if (!graph.initializers.contains(input.name())) graph.inputs.push_back(convert_input(input));
+  }
+  for (const auto& output : message.output()) graph.outputs.push_back(output.name());
+  for (const auto& node : message.node()) graph.nodes.push_back(convert_node(node, file));
+  return graph;
+}
+
+}  // namespace dse::onnx_import

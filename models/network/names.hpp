@@ -1,0 +1,11 @@
+#pragma once
+
+#include "models/network/network.hpp"
+
+namespace dse {
+
+/// Names every layer that has no name yet. It keeps its original name if that matches
+/// [A-Za-z0-9_]{1,64} and is free, and otherwise gets its kind and ordinal, such as conv1.
+void name_layers(Network& network);
+
+}  // namespace dse
