@@ -36,6 +36,7 @@ dse_component(cli dse/cli dse_report CLI11::CLI11)
 
 add_executable(dse dse/cli/main.cpp)
 target_link_libraries(dse PRIVATE dse_cli)
+add_dependencies(test_cli dse)
 target_compile_definitions(dse_study PRIVATE DSE_CONFIGS_DIR="${PROJECT_SOURCE_DIR}/configs")
 target_compile_definitions(dse_cli PRIVATE DSE_VERSION="${PROJECT_VERSION}")
 # The CSV parser's header cuts file names short on purpose.

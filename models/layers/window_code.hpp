@@ -12,6 +12,12 @@ namespace dse {
 struct Overflows {
   std::int64_t accumulator = 0;  ///< sums that left a wrapping accumulator's range
   std::int64_t output = 0;       ///< results that saturated or wrapped in the output format
+
+  Overflows& operator+=(const Overflows& other) {
+    accumulator += other.accumulator;
+    output += other.output;
+    return *this;
+  }
 };
 
 /// A fixed-point layer's code, entered a few windows at a time as hardware does. `infer` enters the

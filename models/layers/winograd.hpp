@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -20,5 +21,29 @@ constexpr int tile_outputs(const Axis& axis) { return axis.kernel == 3 ? 2 : 1; 
 
 /// The inputs of one Winograd tile along an axis: 4 or 1.
 constexpr int tile_inputs(const Axis& axis) { return axis.kernel + tile_outputs(axis) - 1; }
+
+/// The three steps of F(2,3), on one line of a tile. With G doubled to stay whole, outputs come out
+/// doubled: winograd_outputs(winograd_weights(g) * winograd_inputs(d)) is twice g correlated with
+/// d.
+template <typename T>
+constexpr std::array<T, 4> winograd_weights(T g0, T g1, T g2) {
+  return {2 * g0, g0 + g1 + g2, g0 - g1 + g2, 2 * g2};
+}
+
+template <typename T>
+constexpr std::array<T, 4> winograd_inputs(T d0, T d1, T d2, T d3) {
+  return {static_cast<T>(d0 - d2), static_cast<T>(d1 + d2), static_cast<T>(d2 - d1),
+          static_cast<T>(d1 - d3)};
+}
+
+template <typename T>
+constexpr std::array<T, 2> winograd_outputs(T m0, T m1, T m2, T m3) {
+  return {m0 + m1 + m2, m1 - m2 - m3};
+}
+
+/// How many of a window's axes are transformed. Each one doubles the inputs' range and the sums.
+constexpr int winograd_axes(const Window& window) {
+  return tile_outputs(window.rows) + tile_outputs(window.columns) - 2;
+}
 
 }  // namespace dse

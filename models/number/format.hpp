@@ -21,6 +21,10 @@ enum class Rounding : std::uint8_t {
 /// ap_fixed's WRAP, SAT, SAT_ZERO and SAT_SYM.
 enum class Overflow : std::uint8_t { Wrap, Saturate, Zero, Symmetric };
 
+constexpr int kMaxWidth = 64;
+/// The limit on a format's integer bits, either side of zero.
+constexpr int kMaxIntegerBits = 256;
+
 /// Holds raw * 2^-fraction_bits(). `integer_bits` counts the sign, and may lie outside 0..width.
 struct FixedFormat {
   int width = 16;

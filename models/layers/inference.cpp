@@ -1,0 +1,217 @@
+#include "models/layers/inference.hpp"
+
+#include <fmt/format.h>
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "models/layers/kernels/kernel.hpp"
+#include "models/layers/kernels/output_cast.hpp"
+#include "models/layers/kernels/simd.hpp"
+#include "models/support/error.hpp"
+
+namespace dse {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// Small networks take several images at a time, so that each weight is fetched once for them all.
+int images_per_group(const Network& network) {
+  constexpr std::int64_t kCachedValues = 16384;
+  constexpr std::int64_t kMostImages = 16;
+  std::int64_t largest = 1;
+  for (const Layer& layer : network.layers) largest = std::max(largest, layer.shape.size());
+  return static_cast<int>(std::clamp<std::int64_t>(kCachedValues / largest, 1, kMostImages));
+}
+
+/// The buffer that each layer writes: the first whose last reader has run.
+std::vector<int> assign_buffers(const Network& network) {
+  std::vector<int> last_reader(network.size());
+  for (int layer = 0; layer < network.size(); ++layer) {
+    for (const int input : network.layers[layer].inputs) last_reader[input] = layer;
+  }
+  std::vector<int> buffers;
+  std::vector<int> busy_until(network.size(), -1);
+  for (int layer = 0; layer < network.size(); ++layer) {
+    const auto free = std::ranges::find_if(busy_until, [&](int last) { return last < layer; });
+    *free = last_reader[layer];
+    buffers.push_back(static_cast<int>(free - busy_until.begin()));
+  }
+  return buffers;
+}
+
+void scale_to_real(std::span<const Raw> values, const FixedFormat& format, double* reals) {
+  const double step = std::ldexp(1.0, -format.fraction_bits());
+  std::ranges::transform(values, reals,
+                         [step](Raw raw) { return static_cast<double>(raw) * step; });
+}
+
+Batch empty_batch(std::int64_t count, const Layer& layer) {
+  const std::int64_t size = layer.shape.size();
+  return {.count = count, .size = size, .values = std::vector<double>(count * size)};
+}
+
+/// One pass of a batch through a network whose tensors hold `Value`.
+template <typename Value>
+class Pass {
+ public:
+  Pass(const Arithmetic& arithmetic, const InferenceOptions& options, bool track_ranges = false)
+      : arithmetic_(arithmetic),
+        network_(*arithmetic.network),
+        keep_layers_(options.keep_layers),
+        track_ranges_(track_ranges),
+        buffer_of_(assign_buffers(network_)),
+        kernels_(network_.size()),
+        workers_(network_.size()) {
+    ensure(options.datapaths.empty() || options.datapaths.size() == network_.layers.size(),
+           "every layer needs a datapath");
+    for (int index = 1; index < network_.size(); ++index) {
+      const Layer& layer = network_.layers[index];
+      const Geometry whole{network_.input_shape(index), layer.window, layer.shape.channels};
+      kernels_[index] = make_kernel<Value>(
+          {arithmetic, index, whole},
+          options.datapaths.empty() ? Datapath::Im2col : options.datapaths[index]);
+    }
+  }
+
+  Inference run(const Batch& images) {
+    const Shape& input = network_.layers.front().shape;
+    if (images.size != input.size()) {
+      throw InputError(fmt::format("each image has {} values, but the network takes {}",
+                                   images.size, to_string(input)));
+    }
+    Inference result{.outputs = empty_batch(images.count, network_.layers.back()),
+                     .overflows = std::vector<Overflows>(network_.size())};
+    if (keep_layers_) {
+      for (const Layer& layer : network_.layers) {
+        result.layers.push_back(empty_batch(images.count, layer));
+      }
+    }
+    const std::int64_t group = images_per_group(network_);
+    tbb::parallel_for(std::int64_t{0}, images.count, group, [&](std::int64_t first) {
+      run_group(images, first, static_cast<int>(std::min(group, images.count - first)), result);
+    });
+    for (const Worker& worker : workers_) {
+      for (int layer = 0; layer < network_.size(); ++layer) {
+        result.overflows[layer] += worker.overflows[layer];
+      }
+    }
+    return result;
+  }
+
+  std::vector<Range> ranges() const {
+    std::vector<Range> ranges(network_.size());
+    if (workers_.empty()) return ranges;
+    for (int layer = 0; layer < network_.size(); ++layer) {
+      Range all{kInfinity, -kInfinity};
+      for (const Worker& worker : workers_) {
+        const Range& seen = worker.ranges[layer];
+        all = {std::min(all.low, seen.low), std::max(all.high, seen.high)};
+      }
+      // Adding zero drops the sign of a zero, which would depend on the order of the images.
+      ranges[layer] = {all.low + 0.0, all.high + 0.0};
+    }
+    return ranges;
+  }
+
+ private:
+  struct Worker {
+    explicit Worker(int layers)
+        : buffers(layers), overflows(layers), ranges(layers, {kInfinity, -kInfinity}) {}
+
+    std::vector<Buffer<Value>> buffers;
+    std::vector<Overflows> overflows;
+    std::vector<Range> ranges;
+    std::vector<const Value*> ports;
+    Scratch scratch;
+  };
+
+  void run_group(const Batch& images, std::int64_t first, int count, Inference& result) {
+    Worker& worker = workers_.local();
+    for (int index = 0; index < network_.size(); ++index) {
+      const std::size_t size = count * network_.layers[index].shape.size();
+      const std::span<Value> outputs(worker.buffers[buffer_of_[index]].at_least(size), size);
+      if (index == 0) {
+        worker.overflows[0].output +=
+            cast_images(std::span(images.values).subspan(first * images.size, size), outputs);
+      } else {
+        worker.overflows[index] += run_layer(index, count, outputs.data(), worker);
+      }
+      if constexpr (std::is_same_v<Value, float>) {
+        if (track_ranges_) row_kernels().widen_range(outputs, worker.ranges[index]);
+      }
+      if (keep_layers_) store(index, outputs, first, result.layers[index]);
+      if (index == network_.size() - 1) store(index, outputs, first, result.outputs);
+    }
+  }
+
+  Overflows run_layer(int index, int count, Value* outputs, Worker& worker) const {
+    worker.ports.clear();
+    for (const int input : network_.layers[index].inputs) {
+      worker.ports.push_back(worker.buffers[buffer_of_[input]].data());
+    }
+    return kernels_[index]->run({.inputs = worker.ports, .images = count, .outputs = outputs},
+                                worker.scratch);
+  }
+
+  std::int64_t cast_images(std::span<const double> reals, std::span<Value> values) const {
+    const Activation activation = network_.layers.front().activation;
+    if constexpr (std::is_same_v<Value, Raw>) {
+      return cast_reals(reals, activation, arithmetic_.output_format(0), values.data());
+    } else {
+      return OutputCast<Value>(activation)(reals.data(), std::ssize(reals), values.data());
+    }
+  }
+
+  void store(int layer, std::span<const Value> values, std::int64_t first, Batch& batch) const {
+    double* reals = &batch.values[first * batch.size];
+    if constexpr (std::is_same_v<Value, Raw>) {
+      scale_to_real(values, arithmetic_.output_format(layer), reals);
+    } else {
+      std::ranges::copy(values, reals);
+    }
+  }
+
+  const Arithmetic& arithmetic_;
+  const Network& network_;
+  bool keep_layers_;
+  bool track_ranges_;
+  std::vector<int> buffer_of_;
+  std::vector<std::unique_ptr<const Kernel<Value>>> kernels_;
+  tbb::enumerable_thread_specific<Worker> workers_;
+};
+
+}  // namespace
+
+Inference infer(const Arithmetic& arithmetic, const Batch& images,
+                const InferenceOptions& options) {
+  if (arithmetic.is_fixed()) return Pass<Raw>(arithmetic, options).run(images);
+  if (arithmetic.layers.front().formats.output == Format(FloatFormat{32})) {
+    return Pass<float>(arithmetic, options).run(images);
+  }
+  return Pass<double>(arithmetic, options).run(images);
+}
+
+FloatRun measure_ranges(const std::shared_ptr<const Network>& network, const Batch& images) {
+  const auto arithmetic = settle_arithmetic(network, float_formats(*network));
+  Pass<float> pass(*arithmetic, {}, /*track_ranges=*/true);
+  Batch outputs = pass.run(images).outputs;
+  return {.outputs = std::move(outputs), .ranges = pass.ranges()};
+}
+
+std::vector<Raw> to_raw(std::span<const double> values, const FixedFormat& format) {
+  std::vector<Raw> raws(values.size());
+  cast_reals(values, Activation::None, format, raws.data());
+  return raws;
+}
+
+std::vector<double> to_real(std::span<const Raw> values, const FixedFormat& format) {
+  std::vector<double> reals(values.size());
+  scale_to_real(values, format, reals.data());
+  return reals;
+}
+
+}  // namespace dse

@@ -1,0 +1,115 @@
+// Convolutions and dense layers by im2col, with the columns read in place. For a 1x1 kernel that is
+// the pointwise path: there is nothing to pad or gather.
+
+#include <algorithm>
+#include <optional>
+
+#include "models/layers/kernels/dot_products.hpp"
+#include "models/layers/kernels/kernel.hpp"
+#include "models/layers/kernels/window_layout.hpp"
+
+namespace dse {
+namespace {
+
+/// What follows a layer's products.
+template <typename Value>
+struct Finish {
+  std::optional<OutputCast<Value>> wrap;  ///< into an accumulator that the sums can overflow
+  OutputCast<Value> output;
+};
+
+std::vector<int> value_offsets(const WindowLayout& layout) {
+  std::vector<int> offsets;
+  for (const int tap : layout.taps()) {
+    for (int channel = 0; channel < layout.channels(); ++channel) offsets.push_back(tap + channel);
+  }
+  return offsets;
+}
+
+template <typename Value, typename Operand, typename Sum>
+class Convolution final : public Kernel<Value> {
+ public:
+  template <typename Weight, typename Bias>
+  Convolution(const Geometry& geometry, const std::vector<Weight>& weights,
+              const std::vector<Bias>& bias, const ProductRule& rule, const Finish<Value>& finish)
+      : layout_(geometry.input, geometry.window),
+        filters_(geometry.output_channels),
+        products_(
+            value_offsets(layout_),
+            [&weights, length = weights.size() / bias.size()](int filter, std::size_t k) {
+              return weights[filter * length + k];
+            },
+            {bias.begin(), bias.end()}, rule),
+        finish_(finish) {}
+
+  Overflows run(const KernelCall<Value>& call, Scratch& scratch) const override {
+    const Operand* values = layout_.pad(call.inputs[0], call.images, Operand{0}, scratch);
+    Overflows overflows;
+    layout_.for_each_strip(call.images, [&](std::int64_t first, auto origins) {
+      const std::int64_t count = std::ssize(origins) * filters_;
+      Sum* sums = scratch.sums.at_least<Sum>(count);
+      products_(values, origins, sums);
+      if (finish_.wrap) overflows.accumulator += (*finish_.wrap)(sums, count, sums);
+      overflows.output += finish_.output(sums, count, call.outputs + first * filters_);
+    });
+    return overflows;
+  }
+
+ private:
+  WindowLayout layout_;
+  int filters_;
+  DotProducts<Operand, Sum> products_;
+  Finish<Value> finish_;
+};
+
+/// Wrapping once at the end gives the bits of wrapping after every addition.
+Finish<Raw> finish_sums(const KernelSource& source, const SumPlan& plan) {
+  const std::optional<FixedFormat>& accumulator = source.settled().formats.accumulator;
+  std::optional<OutputCast<Raw>> wrap;
+  ExactValues held = plan.sums;
+  if (accumulator && !raw_range(*accumulator).holds(plan.range)) {
+    wrap.emplace(plan.sums, Activation::None, *accumulator);
+    held.bits = raw_range(*accumulator).signed_bits();
+  }
+  return {wrap, {held, source.layer().activation, source.arithmetic.output_format(source.index)}};
+}
+
+KernelPointer<Raw> make_fixed_convolution(const KernelSource& source) {
+  const WeightTable& weights = source.settled().weights;
+  const RawRange inputs = raw_range(source.arithmetic.input_format(source.index));
+  const SumPlan plan = plan_sums(source.arithmetic, source.index);
+  const Finish<Raw> finish = finish_sums(source, plan);
+  ProductRule rule{plan.dropped_bits, plan.rounding, plan.sum_shift};
+  rule.chunk_steps = chunk_steps(weights, source.arithmetic.network->window_size(source.index),
+                                 inputs.magnitude(), rule);
+  const IntegerWidths widths{
+      .input = inputs.signed_bits(),
+      .weight = weights.bits,
+      .product_sum = plan.product_sum_bits,
+      .result = std::max(finish.wrap ? finish.wrap->lane_bits() : 0, finish.output.lane_bits())};
+
+  const auto make = [&]<typename Operand, typename Sum>(Operand, Sum) -> KernelPointer<Raw> {
+    return std::make_unique<Convolution<Raw, Operand, Sum>>(source.geometry, weights.values,
+                                                            plan.bias, rule, finish);
+  };
+  return with_lanes(fastest_lanes(widths, rule), make);
+}
+
+}  // namespace
+
+template <typename Value>
+KernelPointer<Value> make_convolution(const KernelSource& source) {
+  if constexpr (std::is_same_v<Value, Raw>) {
+    return make_fixed_convolution(source);
+  } else {
+    return std::make_unique<Convolution<Value, Value, Value>>(
+        source.geometry, source.layer().weights, source.layer().bias, ProductRule{},
+        Finish<Value>{.output = make_output_cast<Value>(source)});
+  }
+}
+
+template KernelPointer<Raw> make_convolution(const KernelSource&);
+template KernelPointer<float> make_convolution(const KernelSource&);
+template KernelPointer<double> make_convolution(const KernelSource&);
+
+}  // namespace dse

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <type_traits>
+
+#include "models/layers/arithmetic.hpp"
+#include "models/layers/kernels/output_cast.hpp"
+#include "models/layers/kernels/scratch.hpp"
+#include "models/layers/window_code.hpp"
+
+namespace dse {
+
+/// The images that a kernel is built for: a layer's whole input, or one gathered window.
+struct Geometry {
+  Shape input;
+  Window window;
+  int output_channels = 0;
+
+  constexpr Shape output() const {
+    return {window.rows.output_size(input.height), window.columns.output_size(input.width),
+            output_channels};
+  }
+};
+
+/// What a kernel is built from.
+struct KernelSource {
+  const Arithmetic& arithmetic;
+  int index;
+  Geometry geometry;
+
+  const Layer& layer() const { return arithmetic.network->layers[index]; }
+  const LayerArithmetic& settled() const { return arithmetic.layers[index]; }
+};
+
+template <typename Value>
+struct KernelCall {
+  std::span<const Value* const> inputs;  ///< for each port, its images one after another
+  int images = 0;
+  Value* outputs = nullptr;
+  /// For gathered windows, whose padding the kernel cannot see: each one's real cells.
+  std::span<const int> cells;
+};
+
+/// One layer's code, for tensors of Raw, float or double. Threads may share it.
+template <typename Value>
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+  virtual Overflows run(const KernelCall<Value>& call, Scratch& scratch) const = 0;
+};
+
+template <typename Value>
+using KernelPointer = std::unique_ptr<const Kernel<Value>>;
+
+/// For any layer but the input. Throws InputError if the layer cannot take `datapath`.
+template <typename Value>
+KernelPointer<Value> make_kernel(const KernelSource& source, Datapath datapath);
+
+// What make_kernel chooses among, each in its own file.
+
+template <typename Value>
+KernelPointer<Value> make_convolution(const KernelSource& source);
+KernelPointer<Raw> make_winograd_convolution(const KernelSource& source);
+template <typename Value>
+KernelPointer<Value> make_pool(const KernelSource& source);
+template <typename Value>
+KernelPointer<Value> make_elementwise(const KernelSource& source);
+
+/// The output cast of a layer that is float, or does not multiply.
+template <typename Value>
+OutputCast<Value> make_output_cast(const KernelSource& source) {
+  if constexpr (std::is_same_v<Value, Raw>) {
+    return {exact_values(source.arithmetic, source.index), source.layer().activation,
+            source.arithmetic.output_format(source.index)};
+  } else {
+    return OutputCast<Value>(source.layer().activation);
+  }
+}
+
+/// Makes Summing<Value, Sum>, for a Sum that holds the exact values of such a layer.
+template <template <typename, typename> typename Summing, typename Value>
+KernelPointer<Value> make_summing(const KernelSource& source) {
+  if constexpr (std::is_same_v<Value, Raw>) {
+    if (exact_values(source.arithmetic, source.index).bits > kMaxWidth) {
+      return std::make_unique<Summing<Raw, Wide>>(source);
+    }
+  }
+  return std::make_unique<Summing<Value, Value>>(source);
+}
+
+}  // namespace dse

@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "models/layers/kernels/kernel.hpp"
+#include "models/layers/kernels/window_layout.hpp"
+
+namespace dse {
+namespace {
+
+template <typename Value>
+class MaxPool final : public Kernel<Value> {
+ public:
+  explicit MaxPool(const KernelSource& source)
+      : layout_(source.geometry.input, source.geometry.window),
+        cast_(make_output_cast<Value>(source)),
+        needs_cast_(source.layer().activation != Activation::None ||
+                    source.settled().formats.output !=
+                        source.arithmetic.layers[source.layer().inputs[0]].formats.output) {}
+
+  Overflows run(const KernelCall<Value>& call, Scratch& scratch) const override {
+    using Limits = std::numeric_limits<Value>;
+    constexpr Value kLowest = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
+    const Value* values = layout_.pad(call.inputs[0], call.images, kLowest, scratch);
+    Overflows overflows;
+    layout_.for_each_strip(call.images, [&](std::int64_t first, auto origins) {
+      Value* out = call.outputs + first * layout_.channels();
+      max_(values, origins, layout_.taps(), layout_.channels(), out);
+      if (needs_cast_)
+        overflows.output += cast_(out, std::ssize(origins) * layout_.channels(), out);
+    });
+    return overflows;
+  }
+
+ private:
+  WindowLayout layout_;
+  OutputCast<Value> cast_;
+  bool needs_cast_;
+  MaxKernel<Value> max_ = std::get<MaxKernel<Value>>(row_kernels().max);
+};
+
+template <typename Value, typename Sum>
+class AveragePool final : public Kernel<Value> {
+ public:
+  explicit AveragePool(const KernelSource& source)
+      : layout_(source.geometry.input, source.geometry.window),
+        count_padding_(source.layer().count_padding),
+        cast_(make_output_cast<Value>(source)) {
+    if constexpr (std::is_same_v<Value, Raw>) {
+      extra_bits_ = exact_values(source.arithmetic, source.index).fraction_bits -
+                    source.arithmetic.input_format(source.index).fraction_bits();
+    }
+  }
+
+  Overflows run(const KernelCall<Value>& call, Scratch& scratch) const override {
+    const Value* values = layout_.pad(call.inputs[0], call.images, Value{0}, scratch);
+    const std::span<const int> cells = call.cells.empty() ? layout_.cells() : call.cells;
+    const std::int64_t channels = layout_.channels();
+    Overflows overflows;
+    layout_.for_each_strip(call.images, [&](std::int64_t first, auto origins) {
+      const std::int64_t count = std::ssize(origins) * channels;
+      Sum* means = scratch.sums.at_least<Sum>(count);
+      for (std::size_t window = 0; window < origins.size(); ++window) {
+        const std::span<Sum> pixel(means + window * channels, channels);
+        add_up(values + origins[window], pixel);
+        divide(pixel, count_padding_ ? static_cast<int>(layout_.taps().size())
+                                     : cells[(first + window) % cells.size()]);
+      }
+      overflows.output += cast_(means, count, call.outputs + first * channels);
+    });
+    return overflows;
+  }
+
+ private:
+  void add_up(const Value* window, std::span<Sum> sums) const {
+    std::copy_n(window, sums.size(), sums.begin());
+    for (const int tap : layout_.taps().subspan(1)) {
+      std::transform(sums.begin(), sums.end(), window + tap, sums.begin(), std::plus());
+    }
+  }
+
+  /// An integer quotient's last bit says whether anything was left over, which is all that any
+  /// rounding needs to know of it.
+  void divide(std::span<Sum> sums, int cells) const {
+    if constexpr (std::is_floating_point_v<Value>) {
+      for (Sum& sum : sums) sum /= static_cast<Sum>(cells);
+    } else if (std::has_single_bit(static_cast<unsigned>(cells))) {
+      const int shift = std::countr_zero(static_cast<unsigned>(cells));
+      for (Sum& sum : sums) {
+        const Sum scaled = sum << (extra_bits_ - 1);
+        sum = (scaled >> shift) + ((scaled + cells - 1) >> shift);
+      }
+    } else {
+      for (Sum& sum : sums) {
+        const Sum scaled = sum << (extra_bits_ - 1);
+        const Sum remainder = scaled % cells;
+        sum = 2 * (scaled / cells) + (remainder > 0) - (remainder < 0);
+      }
+    }
+  }
+
+  WindowLayout layout_;
+  bool count_padding_;
+  OutputCast<Value> cast_;
+  int extra_bits_ = 0;
+};
+
+}  // namespace
+
+template <typename Value>
+KernelPointer<Value> make_pool(const KernelSource& source) {
+  if (source.layer().kind == LayerKind::MaxPool) return std::make_unique<MaxPool<Value>>(source);
+  return make_summing<AveragePool, Value>(source);
+}
+
+template KernelPointer<Raw> make_pool(const KernelSource&);
+template KernelPointer<float> make_pool(const KernelSource&);
+template KernelPointer<double> make_pool(const KernelSource&);
+
+}  // namespace dse

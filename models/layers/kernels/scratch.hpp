@@ -1,0 +1,53 @@
+#pragma once
+
+#include <tbb/cache_aligned_allocator.h>
+
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+#include "models/number/fixed.hpp"
+
+namespace dse {
+
+template <typename T>
+using AlignedVector = std::vector<T, tbb::cache_aligned_allocator<T>>;
+
+/// Memory that only grows, with room past its end for a kernel's last vector.
+template <typename T>
+class Buffer {
+ public:
+  T* at_least(std::size_t count) {
+    constexpr std::size_t kSpare = 64;
+    if (values_.size() < count + kSpare) values_.resize(count + kSpare);
+    return values_.data();
+  }
+  const T* data() const { return values_.data(); }
+
+ private:
+  AlignedVector<T> values_;
+};
+
+/// One buffer for each type that kernels compute in.
+class Buffers {
+ public:
+  template <typename T>
+  T* at_least(std::size_t count) {
+    return std::get<Buffer<T>>(buffers_).at_least(count);
+  }
+
+ private:
+  std::tuple<Buffer<std::int16_t>, Buffer<std::int32_t>, Buffer<std::int64_t>, Buffer<Wide>,
+             Buffer<float>, Buffer<double>>
+      buffers_;
+};
+
+/// One thread's working memory. All layers share it, so that it stays in the cache.
+struct Scratch {
+  Buffers padded;
+  Buffers sums;
+  Buffers tile_inputs;
+  Buffers tile_sums;
+};
+
+}  // namespace dse

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <tuple>
+
+#include "models/layers/arithmetic.hpp"
+#include "models/number/fixed.hpp"
+
+// The inner loops, compiled once for each instruction set and chosen at run time. Every set gives
+// the same bits.
+
+namespace dse {
+
+/// Integers of up to this many bits pass between doubles and Raws by a single addition.
+constexpr int kDoubleLaneBits = 52;
+
+/// What happens between multiplying and adding the bias; see SumPlan.
+struct ProductRule {
+  int dropped_bits = 0;
+  Rounding rounding = Rounding::Down;
+  int sum_shift = 0;
+  /// For 16-bit operands that drop bits: how many steps the lanes can take before they overflow.
+  int chunk_steps = 0;
+};
+
+/// Multiplies some windows by every filter. A step takes one operand from each window, or two
+/// neighbours if they are 16 bits wide.
+template <typename Operand, typename Sum>
+struct DotJob {
+  const Operand* values;
+  std::span<const std::int64_t> origins;  ///< of each window in `values`
+  std::span<const int> steps;             ///< offsets from an origin
+  const Operand* weights;                 ///< [group of filters][step][lane][operand of the step]
+  const Sum* bias;                        ///< [group of filters][lane]
+  int filters;
+  ProductRule rule;
+  Sum* sums;  ///< [window][filter], with room for one more group
+};
+
+template <typename Operand, typename Sum>
+struct DotKernel {
+  int lanes = 0;  ///< filters in a group; 0 if the processor has no such kernel
+  void (*run)(const DotJob<Operand, Sum>&) = nullptr;
+};
+
+using DotKernels = std::tuple<DotKernel<std::int16_t, std::int32_t>, DotKernel<double, Raw>,
+                              DotKernel<float, float>, DotKernel<double, double>>;
+
+const DotKernels& dot_kernels();
+
+/// An activation and a cast, for values that leave room for both in their lanes.
+struct LaneCast {
+  bool relu = false;
+  int left_shift = 0;
+  int right_shift = 0;
+  RoundingOffset offset;
+  Raw low = 0;
+  Raw high = 0;
+  Overflow overflow = Overflow::Wrap;
+};
+
+/// Returns the count of values that overflowed.
+template <typename From, typename To>
+using CastKernel = std::int64_t (*)(const LaneCast&, const From*, std::int64_t count, To*);
+
+template <typename Value>
+using MaxKernel = void (*)(const Value* values, std::span<const std::int64_t> origins,
+                           std::span<const int> taps, int channels, Value* greatest);
+
+struct RowKernels {
+  std::tuple<CastKernel<std::int32_t, std::int32_t>, CastKernel<std::int32_t, Raw>,
+             CastKernel<Raw, Raw>>
+      cast;
+  std::tuple<MaxKernel<Raw>, MaxKernel<float>, MaxKernel<double>> max;
+  void (*to_shorts)(const Raw*, std::int64_t count, std::int16_t*);
+  void (*to_doubles)(const Raw*, std::int64_t count, double*);
+  /// Writes 2 floor(real * scale), plus 1 if the floor dropped anything. Returns whether every
+  /// result is a number of at most kDoubleLaneBits bits.
+  bool (*to_sticky)(std::span<const double> reals, double scale, Raw*);
+  void (*widen_range)(std::span<const float>, Range&);
+};
+
+const RowKernels& row_kernels();
+
+}  // namespace dse

@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <type_traits>
+
+#include "models/layers/kernels/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "models/layers/kernels/simd_rows.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace dse::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Adding this to a small integer leaves it in the low bits of the double.
+constexpr double kMagic = 0x1.8p52;
+
+/// Calls `visit(tag, first, end)` for the whole vectors among `count` values, then for the rest
+/// with vectors of one lane.
+template <typename T, typename Visit>
+HWY_INLINE void split_lanes(std::int64_t count, Visit visit) {
+  const hn::ScalableTag<T> full;
+  const std::int64_t whole = count - count % static_cast<std::int64_t>(hn::MaxLanes(full));
+  visit(full, std::int64_t{0}, whole);
+  if (whole < count) visit(hn::CappedTag<T, 1>(), whole, count);
+}
+
+template <typename Tag, typename To>
+HWY_INLINE void store_as(Tag tag, hn::Vec<Tag> values, To* out) {
+  if constexpr (std::is_same_v<hn::TFromD<Tag>, To>) {
+    hn::StoreU(values, tag, out);
+  } else if constexpr (hn::MaxLanes(Tag()) == 1) {
+    *out = hn::GetLane(values);
+  } else {
+#if HWY_TARGET != HWY_SCALAR
+    const hn::Half<Tag> half;
+    const hn::Rebind<To, hn::Half<Tag>> wide;
+    hn::StoreU(hn::PromoteTo(wide, hn::LowerHalf(half, values)), wide, out);
+    hn::StoreU(hn::PromoteTo(wide, hn::UpperHalf(half, values)), wide, out + hn::Lanes(wide));
+#endif
+  }
+}
+
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> splat(Tag tag, Raw value) {
+  return hn::Set(tag, static_cast<hn::TFromD<Tag>>(value));
+}
+
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> rescaled(Tag tag, const LaneCast& cast, hn::Vec<Tag> values) {
+  if (cast.right_shift == 0) return hn::ShiftLeftSame(values, cast.left_shift);
+  auto offset = splat(tag, cast.offset.always);
+  if ((cast.offset.if_negative | cast.offset.if_odd) != 0) {
+    const auto negative = hn::BroadcastSignBit(values);
+    const auto floor = hn::ShiftRightSame(values, cast.right_shift);
+    offset = hn::Add(offset, hn::And(negative, splat(tag, cast.offset.if_negative)));
+    offset = hn::Add(offset, hn::And(floor, splat(tag, cast.offset.if_odd)));
+  }
+  return hn::ShiftRightSame(hn::Add(values, offset), cast.right_shift);
+}
+
+template <typename Tag, typename To>
+HWY_INLINE std::int64_t cast_vectors(Tag tag, const LaneCast cast, const hn::TFromD<Tag>* values,
+                                     std::int64_t count, To* out) {
+  const auto floor = splat(tag, cast.relu ? 0 : std::numeric_limits<hn::TFromD<Tag>>::min());
+  const auto low = splat(tag, cast.low);
+  const auto high = splat(tag, cast.high);
+  std::int64_t overflows = 0;
+  for (std::int64_t at = 0; at < count; at += hn::Lanes(tag)) {
+    const auto rounded = rescaled(tag, cast, hn::Max(hn::LoadU(tag, values + at), floor));
+    auto result = rounded;
+    const auto outside = hn::Or(hn::Lt(rounded, low), hn::Gt(rounded, high));
+    if (HWY_UNLIKELY(!hn::AllFalse(tag, outside))) {
+      overflows += hn::CountTrue(tag, outside);
+      if (cast.overflow == Overflow::Wrap) {
+        result = hn::Add(low, hn::And(hn::Sub(rounded, low), hn::Sub(high, low)));
+      } else if (cast.overflow == Overflow::Zero) {
+        result = hn::IfThenZeroElse(outside, rounded);
+      } else {
+        result = hn::Min(hn::Max(rounded, low), high);
+      }
+    }
+    store_as(tag, result, out + at);
+  }
+  return overflows;
+}
+
+template <typename From, typename To>
+std::int64_t cast_row(const LaneCast& cast, const From* values, std::int64_t count, To* out) {
+  std::int64_t overflows = 0;
+  split_lanes<From>(count, [&](auto tag, std::int64_t first, std::int64_t end) HWY_ATTR {
+    overflows += cast_vectors(tag, cast, values + first, end - first, out + first);
+  });
+  return overflows;
+}
+
+template <typename Value>
+void max_windows(const Value* values, std::span<const std::int64_t> origins,
+                 std::span<const int> taps, int channels, Value* greatest) {
+  split_lanes<Value>(channels, [=](auto tag, std::int64_t first, std::int64_t end) HWY_ATTR {
+    Value* out = greatest;
+    for (const std::int64_t origin : origins) {
+      for (std::int64_t channel = first; channel < end; channel += hn::Lanes(tag)) {
+        const Value* window = values + origin + channel;
+        auto best = hn::LoadU(tag, window);
+        for (const int tap : taps.subspan(1)) {
+          // Max would treat signed zeros and NaNs differently from one processor to the next.
+          const auto next = hn::LoadU(tag, window + tap);
+          best = hn::IfThenElse(hn::Gt(next, best), next, best);
+        }
+        hn::StoreU(best, tag, out + channel);
+      }
+      out += channels;
+    }
+  });
+}
+
+// The compiler vectorises the next two for each target.
+
+void to_shorts(const Raw* values, std::int64_t count, std::int16_t* shorts) {
+  for (std::int64_t at = 0; at < count; ++at) shorts[at] = static_cast<std::int16_t>(values[at]);
+}
+
+void to_doubles(const Raw* values, std::int64_t count, double* doubles) {
+  for (std::int64_t at = 0; at < count; ++at) {
+    doubles[at] = std::bit_cast<double>(values[at] + std::bit_cast<Raw>(kMagic)) - kMagic;
+  }
+}
+
+bool to_sticky(std::span<const double> reals, double scale, Raw* out) {
+  bool fits = true;
+  split_lanes<double>(std::ssize(reals), [&](auto tag, std::int64_t at, std::int64_t end) HWY_ATTR {
+    const hn::RebindToSigned<decltype(tag)> raws;
+    const auto magic = hn::Set(tag, kMagic);
+    const auto limit = hn::Set(tag, static_cast<double>(Raw{1} << (kDoubleLaneBits - 3)));
+    auto small = hn::Lt(limit, magic);
+    for (const double* values = reals.data(); at < end; at += hn::Lanes(tag)) {
+      const auto scaled = hn::Mul(hn::LoadU(tag, values + at), hn::Set(tag, scale));
+      small = hn::And(small, hn::Lt(hn::Abs(scaled), limit));
+      const auto sticky = hn::Add(hn::Add(hn::Floor(scaled), hn::Ceil(scaled)), magic);
+      hn::StoreU(hn::Sub(hn::BitCast(raws, sticky), hn::BitCast(raws, magic)), raws, out + at);
+    }
+    fits = fits && hn::AllTrue(tag, small);
+  });
+  return fits;
+}
+
+void widen_range(std::span<const float> values, Range& range) {
+  split_lanes<float>(std::ssize(values), [&](auto tag, std::int64_t at, std::int64_t end) HWY_ATTR {
+    auto low = hn::Set(tag, static_cast<float>(range.low));
+    auto high = hn::Set(tag, static_cast<float>(range.high));
+    for (; at < end; at += hn::Lanes(tag)) {
+      const auto next = hn::LoadU(tag, values.data() + at);
+      low = hn::Min(next, low);
+      high = hn::Max(next, high);
+    }
+    range = {hn::GetLane(hn::MinOfLanes(tag, low)), hn::GetLane(hn::MaxOfLanes(tag, high))};
+  });
+}
+
+}  // namespace
+
+const RowKernels* target_row_kernels() {
+  static constexpr RowKernels kKernels{
+      .cast = {cast_row<std::int32_t, std::int32_t>, cast_row<std::int32_t, Raw>,
+               cast_row<Raw, Raw>},
+      .max = {max_windows<Raw>, max_windows<float>, max_windows<double>},
+      .to_shorts = to_shorts,
+      .to_doubles = to_doubles,
+      .to_sticky = to_sticky,
+      .widen_range = widen_range};
+  return &kKernels;
+}
+
+}  // namespace dse::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace dse {
+
+HWY_EXPORT(target_row_kernels);
+
+const RowKernels& row_kernels() { return *HWY_DYNAMIC_DISPATCH(target_row_kernels)(); }
+
+}  // namespace dse
+#endif
