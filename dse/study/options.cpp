@@ -67,8 +67,9 @@ class LayerExpander {
   }
 
   template <typename Value>
-  std::vector<Value> candidates(Choice<Value> DataflowKeys::* member, std::vector<Value> in_design,
-                                std::vector<Value> in_sweep) const {
+  std::vector<Value> candidates(Choice<Value> DataflowKeys::* member,
+                                const std::vector<Value>& in_design,
+                                const std::vector<Value>& in_sweep) const {
     return key(member).values_or(rules_.sweep ? in_sweep : in_design);
   }
 
@@ -114,7 +115,7 @@ class LayerExpander {
             fmt::format("{} cannot compute {}: {}; use im2col", word, layer_.name, *why));
       }
       if (layer_.kind == LayerKind::Convolution) {
-        notes_.add(fmt::format("{} does not apply, as {}", word, *why), layer_.name);
+        notes_.add(fmt::format("im2col takes the place of {} ({})", word, *why), layer_.name);
       }
     }
     return found;

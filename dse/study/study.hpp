@@ -34,7 +34,7 @@ struct Choice {
   Origin origin;
 
   bool given() const { return all || !values.empty(); }
-  std::vector<Value> values_or(std::vector<Value> fallback) const {
+  std::vector<Value> values_or(const std::vector<Value>& fallback) const {
     return values.empty() ? fallback : values;
   }
 };

@@ -166,11 +166,22 @@ class TreeBuilder : public YAML::EventHandler {
   std::int64_t values_ = 0;
 };
 
-bool is_indented_with_tab(const std::string& text, int line_number) {
+/// The parser's own words seldom point to a character that cannot be seen.
+std::string explain(const YAML::Exception& error, const std::string& text) {
+  if (text.find('\0') != std::string::npos) {
+    return "this is not text; name a YAML file, or a model that ends in .onnx";
+  }
   std::istringstream lines(text);
   std::string line;
-  for (int i = 0; i < line_number; ++i) std::getline(lines, line);
-  return line.find('\t') < line.find_first_not_of(" \t");
+  for (int i = 0; i <= error.mark.line; ++i) std::getline(lines, line);
+  if (line.find('\t') < line.find_first_not_of(" \t")) {
+    return "YAML does not allow tabs for indentation; use spaces";
+  }
+  if (line.find('\r') < line.find_last_not_of('\r')) return "lines end in CR; save with LF or CRLF";
+  if (line.starts_with("```")) return "remove the lines of ``` around the YAML";
+  if (text.find("\u00a0") != std::string::npos) return "replace no-break spaces by plain ones";
+  return fmt::format("this is not valid YAML ({}); check the indentation, brackets and quotes",
+                     error.msg);
 }
 
 std::string dotted(const std::string& parent, const std::string& name) {
@@ -192,12 +203,7 @@ Node parse(const std::string& text, const Node& blank) {
     // After a stray comma the parser yields empty documents for ever, hence the bound.
     while (builder.documents.size() < 3 && parser.HandleNextDocument(builder)) continue;
   } catch (const YAML::Exception& error) {
-    throw InputError(builder.locate(error.mark),
-                     is_indented_with_tab(text, error.mark.line + 1)
-                         ? "YAML does not allow tabs for indentation; use spaces"
-                         : fmt::format("this is not valid YAML ({}); check the indentation, "
-                                       "brackets and quotes",
-                                       error.msg));
+    throw InputError(builder.locate(error.mark), explain(error, text));
   }
   std::vector<Node>& documents = builder.documents;
   if (documents.size() > 2 || (documents.size() == 2 && documents[1].kind != Kind::Empty)) {

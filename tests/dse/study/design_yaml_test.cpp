@@ -1,0 +1,136 @@
+#include <doctest/doctest.h>
+#include <rapidcheck.h>
+
+#include "models/support/files.hpp"
+#include "models/support/random.hpp"
+#include "tests/dse/study/fixture.hpp"
+
+namespace dse::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using doctest::Contains;
+
+bool same(const Design& a, const Design& b) {
+  return std::ranges::equal(a.arithmetic->layers, b.arithmetic->layers, {},
+                            &LayerArithmetic::formats, &LayerArithmetic::formats) &&
+         a.board->name == b.board->name && a.board->capacity == b.board->capacity &&
+         a.clock_mhz == b.clock_mhz && a.utilization == b.utilization && a.io == b.io &&
+         a.dma == b.dma && a.layers == b.layers && a.output_fifo_depth == b.output_fifo_depth;
+}
+
+fs::path save(const Design& design, const Provenance& provenance, const fs::path& folder) {
+  write_file(folder / "design.yaml", design_yaml(design, provenance, folder));
+  return folder / "design.yaml";
+}
+
+fs::path save(const LoadedDesign& loaded, const fs::path& folder) {
+  return save(loaded.design, loaded.provenance, folder);
+}
+
+Design random_design(const Plan& plan, Random& random) {
+  const DesignSpace& space = random.pick(plan.variants).space;
+  Design design = space.base;
+  for (std::size_t layer = 0; layer < design.layers.size(); ++layer) {
+    design.layers[layer] = random.pick(space.options[layer]);
+    for (int& depth : design.layers[layer].fifo_depths) depth = random.below(4);
+  }
+  design.clock_mhz = random.uniform(1, 500);
+  design.utilization = random.uniform(0.01, 1);
+  design.output_fifo_depth = random.below(4);
+  design.dma = {32 << random.below(6), 1 + random.below(9), 20 * random.below(2), random.below(99)};
+  return design;
+}
+
+TEST_CASE("a written design reads back the same, with the data gone") {
+  const StudyFolder folder("1", "null", "true");
+  const std::string study = with_data + R"(board: kv260
+precision: {weights: [3, "fixed<9,-1,RND_CONV>"], activations: [6, "fixed<16,6>"]}
+dataflow: {io: [stream, parallel], partition: [cyclic, block, complete], banks: [auto, 3], ports: [1, 2]}
+layers: {point: {accumulator: [exact, "fixed<20,9>"]}}
+)";
+  const std::vector plans{folder.plan(study), folder.plan(study, {"softmax=argmax"})};
+  REQUIRE(plans[0].variants[0].space.base.network().layers[Second].name == "null");
+  fs::remove(folder.path() / "images.npy");
+  fs::remove(folder.path() / "labels.idx");
+  CHECK(rc::check([&](std::uint64_t seed) {
+    Random random(seed);
+    const Plan& plan = random.pick(plans);
+    const Design design = random_design(plan, random);
+    const fs::path file = save(design, plan.provenance, folder.path() / "out/designs");
+    const LoadedDesign loaded = load_design(file, {});
+    RC_ASSERT(same(loaded.design, design));
+    RC_ASSERT(loaded.notes.empty());
+    RC_ASSERT(design_yaml(loaded.design, loaded.provenance, file.parent_path()) == read_file(file));
+  }));
+}
+
+TEST_CASE("a written design sweeps as itself") {
+  const StudyFolder folder;
+  const LoadedDesign loaded = load_design(folder.study(with_data + "dataflow: {reuse: 2}"), {});
+  const Plan plan = load_plan(save(loaded, folder.path()), {});
+  REQUIRE(plan.variants.size() == 1);
+  CHECK(same(plan.variants[0].space.base, loaded.design));
+  for (const auto& options : plan.variants[0].space.options) CHECK(options.size() == 1);
+}
+
+TEST_CASE("a written design keeps the preprocessing") {
+  const StudyFolder folder;
+  const fs::path study =
+      folder.study("data: {images: images.npy, scale: 1/255, mean: [0.1, -2], std: 3, limit: 4}");
+  const auto data =
+      load_design(save(load_design(study, {}), folder.path() / "out"), {}).provenance.data;
+  REQUIRE(data);
+  CHECK(fs::equivalent(data->images, folder.path() / "images.npy"));
+  CHECK(data->scale == 1.0 / 255);
+  CHECK(data->mean == std::vector{0.1, -2.0});
+  CHECK(data->deviation == std::vector{3.0});
+  CHECK(data->limit == 4);
+}
+
+TEST_CASE("paths survive odd names, links and a move of the whole tree") {
+  const StudyFolder folder;
+  const fs::path tree = folder.path() / "tree";
+  const fs::path inputs = tree / "it's \"new\": #1, é\\\n";
+  write_file(inputs / "board.yaml", "{family: agilex, alm: 1000, dsp: 9, ram_blocks: 9}");
+  write_file(inputs / "study.yaml", "model: linked.onnx\nboard: board.yaml");
+  fs::copy(folder.path() / "net.onnx", tree / "blob");
+  fs::create_symlink("../blob", inputs / "linked.onnx");
+  fs::create_directories(tree / "far/down/here");
+  fs::create_directory_symlink("far/down/here", tree / "shortcut");
+
+  const LoadedDesign loaded = load_design(inputs / "study.yaml", {});
+  CHECK(same(load_design(save(loaded, tree / "shortcut/new/designs"), {}).design, loaded.design));
+
+  fs::rename(tree, folder.path() / "moved");
+  fs::create_symlink("moved/shortcut/new/designs/design.yaml", folder.path() / "best.yaml");
+  CHECK(same(load_design(folder.path() / "best.yaml", {}).design, loaded.design));
+}
+
+TEST_CASE("a design refuses a model that has changed") {
+  const StudyFolder folder;
+  const fs::path file = save(load_design(folder.study(""), {}), folder.path());
+  std::string model = read_file(folder.path() / "net.onnx");
+  folder.write("net.onnx", model + "\x12\x01x");  // names a producer
+  CHECK(refusal_of([&] { load_design(file, {}); }).c_str() ==
+        Contains("net.onnx is not the model that this was written for"));
+  CHECK_NOTHROW(load_design(file, {"model_hash=null"}));
+}
+
+TEST_CASE("--set on a written design takes effect, or says what pins it") {
+  const StudyFolder folder;
+  const fs::path file = save(load_design(folder.study(""), {}), folder.path());
+  CHECK(load_design(file, {"layers.first.reuse=2"}).design.layers[First].simd == 18);
+  CHECK(load_design(file, {"layers.first.pe=4"}).design.layers[First].pe == 4);
+  CHECK(load_design(file, {"clock_mhz=50"}).design.clock_mhz == 50);
+
+  const LoadedDesign pinned =
+      load_design(file, {"dataflow.reuse=2", "precision.input=ufixed<4,1>"});
+  CHECK(pinned.design.layers[First].simd == 1);
+  CHECK(has_note(pinned.notes,
+                 "(set layers.NAME.reuse for those): first, second, point, strided, head"));
+  CHECK(has_note(pinned.notes, "(set layers.NAME.activations for those): image"));
+}
+
+}  // namespace
+}  // namespace dse::testing

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "dse/study/plan.hpp"
+#include "models/support/error.hpp"
+#include "tests/support/paths.hpp"
+
+namespace dse::testing {
+
+using Overrides = std::vector<std::string>;
+
+/// The layers of the test network, after its final softmax is dropped.
+enum TestLayer : std::uint8_t {
+  Image,    ///< 8x8x2
+  First,    ///< 3x3 convolution to 8x8x4: 18 inputs by 4 outputs, or 2 by 4 with Winograd
+  Second,   ///< 3x3 convolution to 8x8x4
+  Join,     ///< second + first
+  Twice,    ///< join + join
+  Pool,     ///< max, to 4x4x4
+  Point,    ///< 1x1 convolution to 4x4x6
+  Strided,  ///< 3x3 convolution with stride 2, to 2x2x4
+  Head      ///< dense, 16 by 5
+};
+
+/// A folder with net.onnx, and 20 images and labels for it in images.npy and labels.idx.
+class StudyFolder : public ScratchDir {
+ public:
+  /// The arguments name the first three layers after the input.
+  explicit StudyFolder(const std::string& first = "first", const std::string& second = "second",
+                       const std::string& join = "join");
+
+  /// Writes study.yaml, with `model: net.onnx` as its first line.
+  std::filesystem::path study(const std::string& text) const {
+    return write("study.yaml", "model: net.onnx\n" + text);
+  }
+  Plan plan(const std::string& text, const Overrides& overrides = {}) const {
+    return load_plan(study(text), overrides);
+  }
+  Design design(const std::string& text, const Overrides& overrides = {}) const {
+    return load_design(study(text), overrides).design;
+  }
+  /// Why a sweep refuses the study.
+  std::string refusal(const std::string& text, const Overrides& overrides = {}) const;
+};
+
+inline const std::string with_data = "data: {images: images.npy, labels: labels.idx}\n";
+
+/// The text of the InputError that `action` throws.
+template <typename Action>
+std::string refusal_of(Action action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "(accepted)";
+}
+
+inline bool has_note(const std::vector<std::string>& notes, std::string_view part) {
+  return std::ranges::any_of(
+      notes, [&](const std::string& note) { return note.find(part) != std::string::npos; });
+}
+
+inline const LayerFormats& formats(const Design& design, int layer) {
+  return design.arithmetic->layers[layer].formats;
+}
+
+}  // namespace dse::testing

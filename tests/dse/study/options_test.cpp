@@ -1,0 +1,173 @@
+#include <doctest/doctest.h>
+
+#include <set>
+
+#include "tests/dse/study/fixture.hpp"
+
+namespace dse::testing {
+namespace {
+
+using doctest::Contains;
+using Options = std::vector<LayerHardware>;
+using Splits = std::set<std::pair<int, int>>;
+
+const std::string all_but_reuse =
+    "dataflow:\n  parallel: 1\n  convolution: im2col\n  multiplier: dsp\n  memory: auto\n";
+
+const Options& options(const Plan& plan, int layer) {
+  return plan.variants.at(0).space.options.at(layer);
+}
+
+template <typename Value>
+std::set<Value> values(const Options& found, Value LayerHardware::* field) {
+  std::set<Value> distinct;
+  for (const LayerHardware& option : found) distinct.insert(option.*field);
+  return distinct;
+}
+
+Splits pe_and_simd(const Options& found) {
+  Splits distinct;
+  for (const LayerHardware& option : found) distinct.emplace(option.pe, option.simd);
+  return distinct;
+}
+
+TEST_CASE("a design that leaves keys out gets the smallest hardware") {
+  const Design design = StudyFolder().design("");
+  CHECK(design.layers[Image] == LayerHardware{});
+  CHECK(design.layers[First] == LayerHardware{.fifo_depths = {0}});
+  CHECK(design.layers[Join] == LayerHardware{.fifo_depths = {0, 0}});
+  CHECK(design.layers[Head] == LayerHardware{.fifo_depths = {0}});
+}
+
+TEST_CASE("a sweep that leaves keys out ranges over them") {
+  const StudyFolder folder;
+  const Plan plan = folder.plan("");
+  // Splits: 6 simd x 3 pe, and 2 x 3 with Winograd. Then 3 parallel, 2 multipliers, 2 memories.
+  CHECK(options(plan, First).size() == (18 + 6) * 3 * 2 * 2);
+  CHECK(options(plan, Head).size() == 5 * 2 * 2 * 2);
+  CHECK(options(plan, Pool).size() == 1);
+  CHECK(std::ranges::is_sorted(options(plan, First)));
+  CHECK(values(options(plan, Strided), &LayerHardware::parallel) == std::set{1, 2});
+  CHECK(values(options(plan, First), &LayerHardware::memory) ==
+        std::set{MemoryKind::Bram, MemoryKind::Lutram});
+  CHECK(values(options(folder.plan("board: kv260"), First), &LayerHardware::memory)
+            .contains(MemoryKind::Uram));
+  CHECK(values(options(folder.plan("dataflow: {io: parallel}"), Point), &LayerHardware::parallel) ==
+        std::set{1, 2, 4, 8, 16});
+}
+
+TEST_CASE("a model-wide factor moves to the nearest legal one, the lower on a tie") {
+  const LoadedDesign loaded =
+      load_design(StudyFolder().study("dataflow: {reuse: 5, parallel: 3, banks: 50}"), {});
+  const LayerHardware& first = loaded.design.layers[First];
+  CHECK((18 / first.simd) * (4 / first.pe) == 4);
+  CHECK(first.simd == 18);
+  CHECK(first.parallel == 2);
+  CHECK(first.banks == 50);
+  CHECK(loaded.design.layers[Point].banks == 24);
+  CHECK(loaded.design.layers[Head].pe == 1);
+  CHECK(loaded.design.layers[Head].simd == 16);
+  CHECK(loaded.design.layers[Head].parallel == 1);
+  CHECK(has_note(loaded.notes,
+                 "dataflow.reuse 5 became the nearest legal value: 4 for first, 4 for second"));
+  CHECK_FALSE(has_note(loaded.notes, "head"));
+}
+
+TEST_CASE("Winograd falls back to im2col, and says why") {
+  const LoadedDesign loaded = load_design(StudyFolder().study(R"(dataflow: {convolution: winograd}
+layers: {second: {accumulator: "fixed<24,8>"}})"),
+                                          {});
+  CHECK(loaded.design.layers[First].datapath == Datapath::Winograd);
+  for (const int layer : {Second, Point, Strided, Head}) {
+    CHECK(loaded.design.layers[layer].datapath == Datapath::Im2col);
+  }
+  CHECK(has_note(loaded.notes, "accumulator is not exact): second"));
+  CHECK(has_note(loaded.notes, "kernel is 1x1"));
+  CHECK(has_note(loaded.notes, "stride is 2x2"));
+}
+
+TEST_CASE("a reuse factor has all its splits, unless the study is a design") {
+  const StudyFolder folder;
+  CHECK(pe_and_simd(options(folder.plan(all_but_reuse + "  reuse: 2"), First)) == Splits{{2, 18}});
+  for (const char* open : {"clock_mhz=[100,200]", "layers.head.ports=[1,2]"}) {
+    CHECK(pe_and_simd(options(folder.plan(all_but_reuse + "  reuse: 2", {open}), First)) ==
+          Splits{{2, 18}, {4, 9}});
+  }
+}
+
+TEST_CASE("pe and simd narrow a layer's splits") {
+  const StudyFolder folder;
+  const auto splits = [&](const std::string& keys) {
+    return pe_and_simd(
+        options(folder.plan(all_but_reuse + "  reuse: 2\nlayers: {first: " + keys + "}"), First));
+  };
+  CHECK(splits("{pe: 4}") == Splits{{4, 9}});
+  CHECK(splits("{pe: 1}") == Splits{{1, 18}});
+  CHECK(splits("{pe: [1, 2], simd: 3}") == Splits{{1, 3}, {2, 3}});
+  CHECK(splits("{reuse: 12, pe: 2, simd: 3}") == Splits{{2, 3}});
+  CHECK(splits("{reuse: all, simd: 6}") == Splits{{1, 6}, {2, 6}, {4, 6}});
+}
+
+TEST_CASE("a layer's own factor picks the datapaths on which it is legal") {
+  const Plan plan = StudyFolder().plan("layers: {first: {reuse: [3, 9]}}");
+  CHECK(values(options(plan, First), &LayerHardware::datapath) == std::set{Datapath::Im2col});
+}
+
+TEST_CASE("an illegal value under a layer lists the legal ones") {
+  const StudyFolder folder;
+  const auto refusal = [&](const std::string& layers) {
+    return doctest::String(folder.refusal("layers: {" + layers + "}").c_str());
+  };
+  CHECK(refusal("first: {reuse: 5}") ==
+        Contains("study.yaml:2:25: error: layers.first.reuse: 5 is not legal for first; the legal "
+                 "values are 1, 2, 3, 4, 6, 8, 9, 12, 18, 24, 36, 72; with winograd, 1, 2, 4, 8"));
+  CHECK(refusal("first: {reuse: 9, pe: 2, simd: 3}") ==
+        Contains("with its pe and simd; the legal values are 12"));
+  CHECK(refusal("point: {pe: 4}") == Contains("the legal values are 1, 2, 3, 6"));
+  CHECK(refusal("point: {banks: 25}") == Contains("the legal values are 1 to 24"));
+  CHECK(refusal("head: {parallel: 2}") ==
+        Contains("2 is not legal for head; the legal values are 1"));
+  CHECK(refusal("strided: {convolution: winograd}") == Contains("its stride is 2x2"));
+  CHECK(refusal("first: {convolution: pointwise}") == Contains("its kernel is not 1x1"));
+  CHECK(refusal("first: {memory: uram}") == Contains("pynq-z1 has no URAM"));
+  CHECK(refusal("pool: {reuse: 2}") == Contains("folding follows their input stream"));
+  CHECK(refusal("image: {fifo_depth: 2}") == Contains("the input has no FIFO"));
+  CHECK(refusal("join: {fifo_depth: {pool: 2}}") ==
+        Contains("'pool' does not feed join; choose from second, first"));
+}
+
+TEST_CASE("a complete partition has no memories to choose among") {
+  const Plan plan = StudyFolder().plan(
+      "dataflow: {multiplier: dsp, partition: [block, complete], ports: [1, 2]}\n"
+      "layers: {head: {pe: 1, simd: 1}}");
+  CHECK(options(plan, Head).size() == 2 * 2 + 1);
+}
+
+TEST_CASE("FIFO depths go to each input") {
+  const StudyFolder folder;
+  const Design design = folder.design(R"(dataflow: {fifo_depth: 6}
+layers:
+  second: {fifo_depth: auto}
+  join: {fifo_depth: {first: 40}}
+  twice: {fifo_depth: 3}
+)");
+  CHECK(design.layers[First].fifo_depths == std::vector{6});
+  CHECK(design.layers[Second].fifo_depths == std::vector{0});
+  CHECK(design.layers[Join].fifo_depths == std::vector{6, 40});
+  CHECK(design.layers[Twice].fifo_depths == std::vector{3, 3});
+  CHECK(design.output_fifo_depth == 6);
+  CHECK(folder.design("dataflow: {fifo_depth: 6, output_fifo_depth: auto}").output_fifo_depth == 0);
+}
+
+TEST_CASE("a design with open choices is refused, naming them") {
+  const StudyFolder folder;
+  CHECK(refusal_of([&] {
+          folder.design(
+              "precision: {weights: [6, 8]}\ndataflow: {reuse: all, parallel: [2, 2]}\n"
+              "layers: {head: {ports: [1, 2]}}");
+        }).c_str() ==
+        Contains("still open: precision.weights, dataflow.reuse, layers.head.ports."));
+}
+
+}  // namespace
+}  // namespace dse::testing

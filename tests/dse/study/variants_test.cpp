@@ -1,0 +1,115 @@
+#include <doctest/doctest.h>
+
+#include "tests/dse/study/fixture.hpp"
+
+namespace dse::testing {
+namespace {
+
+using doctest::Contains;
+
+int width(const Format& format) { return std::get<FixedFormat>(format).width; }
+
+TEST_CASE("with data, the precision defaults to 8 bits and gets an accuracy") {
+  const Plan plan = StudyFolder().plan(with_data);
+  REQUIRE(plan.variants.size() == 1);
+  const Variant& variant = plan.variants[0];
+  CHECK(variant.precision == "w8 a8");
+  CHECK(width(formats(variant.space.base, Second).weights) == 8);
+  CHECK(width(formats(variant.space.base, Image).output) == 8);
+  CHECK(variant.accuracy->images == 20);
+  CHECK_FALSE(StudyFolder().plan("data: {images: images.npy}").variants[0].accuracy);
+}
+
+TEST_CASE("each layer takes the most particular format") {
+  const Design design = StudyFolder().design(with_data + R"(softmax: argmax
+precision: {input: 5, weights: 6, activations: 7, output: 12, bias: 9}
+layers:
+  second: {weights: 4, accumulator: "fixed<18,8>"}
+  twice: {activations: 10}
+)");
+  CHECK(width(formats(design, Image).output) == 5);
+  CHECK(width(formats(design, First).output) == 7);
+  CHECK(width(formats(design, First).weights) == 6);
+  CHECK(width(formats(design, First).bias) == 9);
+  CHECK_FALSE(formats(design, First).accumulator);
+  CHECK(width(formats(design, Second).weights) == 4);
+  CHECK(formats(design, Second).accumulator == FixedFormat{18, 8});
+  CHECK(width(formats(design, Pool).output) == 10);
+  CHECK(width(formats(design, Head).output) == 12);
+  CHECK(width(formats(design, Head + 1).output) == 1);
+}
+
+TEST_CASE("model-wide lists multiply, and a precision is settled once") {
+  const Plan plan = StudyFolder().plan(with_data + R"(clock_mhz: [100, 200, 100]
+precision: {weights: [6, 8]}
+dma: {bus_bits: [32, 64]}
+layers: {head: {activations: [4, 12]}}
+)");
+  std::vector<std::string> found;
+  for (const Variant& variant : plan.variants) {
+    const Design& base = variant.space.base;
+    found.push_back(variant.precision + " " + std::to_string(static_cast<int>(base.clock_mhz)) +
+                    " " + std::to_string(base.dma.bus_bits));
+  }
+  REQUIRE(found.size() == 16);
+  CHECK(found[0] == "w6 a8 head.a4 100 32");
+  CHECK(found[3] == "w6 a8 head.a4 200 64");
+  CHECK(found[15] == "w8 a8 head.a12 200 64");
+  std::ranges::sort(found);
+  CHECK(std::ranges::adjacent_find(found) == found.end());
+  CHECK(plan.variants[0].space.base.arithmetic == plan.variants[3].space.base.arithmetic);
+  CHECK(width(formats(plan.variants[15].space.base, Head).output) == 12);
+}
+
+TEST_CASE("a study has at most 64 variants") {
+  const StudyFolder folder;
+  const std::string study = R"(clock_mhz: [1, 2, 3, 4, 5, 6, 7, 8]
+precision: {weights: [1, 2, 3, 4, 5, 6, 7, 8]}
+)";
+  CHECK(folder.plan(study).variants.size() == 64);
+  CHECK(folder.refusal(study, {"dataflow.io=[stream, parallel]"}).c_str() ==
+        Contains("more than 64 combinations"));
+}
+
+TEST_CASE("what needs data says so") {
+  const StudyFolder folder;
+  CHECK(folder.refusal("precision: {activations: 8}").c_str() ==
+        Contains("study.yaml:2:26: error: precision.activations: a bare bit count"));
+  CHECK(folder.refusal("layers: {pool: {activations: 8}}").c_str() == Contains("data.images"));
+  CHECK(folder.refusal("data: {images: images.npy}\nlimits: {accuracy_drop: 0.01}").c_str() ==
+        Contains("limits.accuracy_drop: needs images with labels"));
+  CHECK(width(formats(folder.design("precision: {weights: 5}"), First).weights) == 5);
+}
+
+TEST_CASE("an accumulator is exact or wraps") {
+  const StudyFolder folder;
+  CHECK(folder.refusal("precision: {accumulator: 'fixed<16,6,TRN,SAT>'}").c_str() ==
+        Contains("exact or wrapping"));
+  CHECK(folder.refusal("precision: {accumulator: 24}").c_str() ==
+        Contains("must be `exact` or a format"));
+}
+
+TEST_CASE("float makes a design but not a sweep") {
+  const StudyFolder folder;
+  const std::string study = "precision: {activations: float64}";
+  CHECK(to_string(formats(folder.design(study), Head).weights) == "float64");
+  CHECK(
+      folder.refusal(study).c_str() ==
+      Contains(
+          "study.yaml:2:26: error: precision.activations: the dataflow accelerator has no float"));
+}
+
+TEST_CASE("a bare model stays in float, with its softmax, until it is given a precision") {
+  const StudyFolder folder;
+  const auto model = folder.path() / "net.onnx";
+  const Design bare = load_model_or_design(model, {"data.scale=2"}).design;
+  CHECK(to_string(formats(bare, Head).weights) == "float32");
+  CHECK(bare.network().layers.back().kind == LayerKind::Softmax);
+
+  const Design fixed = load_model_or_design(model, {"precision.weights=6"}).design;
+  CHECK(width(formats(fixed, Head).weights) == 6);
+  CHECK(fixed.network().layers.back().name == "head");
+}
+
+}  // namespace
+}  // namespace dse::testing
