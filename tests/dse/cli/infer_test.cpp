@@ -1,0 +1,113 @@
+#include <doctest/doctest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "models/formats/npy.hpp"
+#include "tests/support/program.hpp"
+
+namespace dse::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using doctest::Contains;
+using Json = nlohmann::json;
+using Words = std::vector<std::string>;
+
+fs::path model() { return source_dir() / "configs/networks/cifar10.onnx"; }
+fs::path sample() { return source_dir() / "configs/data/cifar10-sample.bin"; }
+
+StoredArray load_npy(const fs::path& file) { return parse_npy(read_file(file)); }
+
+Json infer_json(const ScratchDir& folder, const fs::path& file, Words flags) {
+  flags.insert(flags.begin(), {"infer", file, "--json"});
+  const ProgramRun run = run_dse(folder, flags);
+  REQUIRE_MESSAGE(run.status == 0, run.err);
+  return Json::parse(run.out);
+}
+
+/// An 8-bit design on the first 50 sample images.
+fs::path write_design(const ScratchDir& folder) {
+  fs::create_symlink(model(), folder.path() / "net.onnx");
+  fs::create_symlink(sample(), folder.path() / "sample.bin");
+  return folder.write("design.yaml",
+                      "model: net.onnx\ndata: {images: sample.bin, scale: 1/255, limit: 50}");
+}
+
+TEST_CASE("a bare model gives onnxruntime's outputs and accuracy") {
+  const ScratchDir folder;
+  const Json report = infer_json(
+      folder, model(), {"--input", sample(), "--set", "data.scale=1/255", "--output", "y.npy"});
+  CHECK(report.at("images") == 500);
+  CHECK(report.at("top1") == 411 / 500.0);
+  CHECK(report.at("seconds") > 0);
+  const StoredArray outputs = load_npy(folder.path() / "y.npy");
+  CHECK(outputs.dimensions == Dimensions{500, 10});
+  CHECK(outputs.at(0) == doctest::Approx(-2.5463085));
+  CHECK(outputs.at(3) == doctest::Approx(7.089544));
+}
+
+TEST_CASE("a design gives the same bytes on any datapath and thread count") {
+  const ScratchDir folder;
+  const fs::path design = write_design(folder);
+  const Json report = infer_json(folder, design, {"--output", "a.npy", "--threads", "1"});
+  infer_json(folder, design, {"--output", "b.npy", "--set", "dataflow.convolution=winograd"});
+  CHECK(report.at("images") == 50);
+  CHECK(report.at("top1") >= 0.8);  // float gets 42 of these 50 right
+  CHECK(read_file(folder.path() / "a.npy") == read_file(folder.path() / "b.npy"));
+}
+
+TEST_CASE("a dumped input, run again, is not preprocessed twice") {
+  const ScratchDir folder;
+  const fs::path design = write_design(folder);
+  const Json first = infer_json(folder, design, {"--dump", "dump", "--output", "a.npy"});
+  CHECK(load_npy(folder.path() / "dump/conv1.npy").dimensions == Dimensions{50, 16, 32, 32});
+
+  const Json unlabelled =
+      infer_json(folder, design, {"--input", "dump/image.npy", "--output", "b.npy"});
+  CHECK(unlabelled.at("top1").is_null());
+  CHECK(read_file(folder.path() / "a.npy") == read_file(folder.path() / "b.npy"));
+
+  const std::string records = read_file(sample());
+  std::vector<double> labels(50);
+  for (std::size_t image = 0; image < labels.size(); ++image) labels[image] = records[image * 3073];
+  folder.write("labels.npy", format_npy({50}, labels));
+  CHECK(infer_json(folder, design, {"--input", "dump/image.npy", "--labels", "labels.npy"})
+            .at("top1") == first.at("top1"));
+}
+
+TEST_CASE("the study's limit cuts --input only if --set gives it") {
+  const ScratchDir folder;
+  const fs::path design = write_design(folder);
+  folder.write("sixty.bin", read_file(sample()).substr(0, 60 * 3073));
+  CHECK(infer_json(folder, design, {"--input", "sixty.bin"}).at("images") == 60);
+  CHECK(
+      infer_json(folder, design, {"--input", "sixty.bin", "--set", "data.limit=3"}).at("images") ==
+      3);
+}
+
+TEST_CASE("overflows are counted in the layer that has them") {
+  const ScratchDir folder;
+  const Json overflows =
+      infer_json(folder, write_design(folder), {"--set", "layers.conv2.accumulator=fixed<12,0>"})
+          .at("overflows");
+  CHECK(overflows.at("conv1").at("accumulator") == 0);
+  CHECK(overflows.at("conv2").at("accumulator") > 0);
+}
+
+TEST_CASE("infer without images says how to give some") {
+  const ProgramRun run = run_dse({}, {"infer", model()});
+  CHECK(run.status == 2);
+  CHECK(run.err.c_str() == Contains("add --input FILE"));
+}
+
+TEST_CASE("MNIST files get the preprocessing that --set gives" * needs_reference()) {
+  const fs::path mnist = reference_dir() / "data/mnist";
+  const Json report = infer_json({}, reference_dir() / "models/lenet_pytorch_op11/lenet.onnx",
+                                 {"--input", mnist / "t10k-images-idx3-ubyte.gz", "--labels",
+                                  mnist / "t10k-labels-idx1-ubyte.gz", "--set",
+                                  "data={scale: 1/255, mean: 0.1307, std: 0.3081}"});
+  CHECK(report.at("top1") == 0.9813);
+}
+
+}  // namespace
+}  // namespace dse::testing
