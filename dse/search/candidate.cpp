@@ -1,0 +1,55 @@
+#include "dse/search/candidate.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <numeric>
+#include <tuple>
+
+#include "models/hardware/primitives.hpp"
+
+namespace dse {
+
+Design design_of(const DesignSpace& space, const std::vector<int>& options) {
+  Design design = space.base;
+  design.layers.resize(options.size());
+  for (std::size_t layer = 0; layer < options.size(); ++layer)
+    design.layers[layer] = space.options[layer][options[layer]];
+  return design;
+}
+
+Candidate evaluate(const DesignSpace& space, std::vector<int> options) {
+  const Figures figures = estimate(design_of(space, options));
+  return {std::move(options), figures.timing, figures.resources};
+}
+
+void mark_fronts(const std::vector<Candidate>& candidates, const Board& board,
+                 Cycles Timing::* time, double spacing, std::vector<bool>& marks) {
+  std::vector<double> shares;
+  shares.reserve(candidates.size());
+  for (const Candidate& candidate : candidates)
+    shares.push_back(board_share(board, candidate.resources));
+
+  const auto mark = [&](const std::function<double(std::size_t)>& amount) {
+    std::vector<std::size_t> order(candidates.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::size_t index) {
+      const Timing& timing = candidates[index].timing;
+      return std::tuple(timing.*time, amount(index), shares[index], timing.latency, index);
+    });
+    double to_beat = std::numeric_limits<double>::infinity();
+    for (const std::size_t index : order) {
+      if (amount(index) >= to_beat) continue;
+      marks[index] = true;
+      to_beat = amount(index) / (1 + spacing);
+    }
+  };
+  mark([&](std::size_t index) { return shares[index]; });
+  for (const Resource resource : all_resources) {
+    mark([&](std::size_t index) {
+      return static_cast<double>(candidates[index].resources[resource]);
+    });
+  }
+}
+
+}  // namespace dse

@@ -1,0 +1,141 @@
+#include "dse/search/explore.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "dse/search/cheapest_path.hpp"
+#include "dse/search/latency.hpp"
+#include "dse/search/thinning.hpp"
+
+namespace dse {
+namespace {
+
+constexpr double no_rival = std::numeric_limits<double>::infinity();
+/// What the searches that need not be exact may lose.
+constexpr double rough_tolerance = 0.02;
+
+/// Every interval that some design has, ascending.
+std::vector<Cycles> intervals_of(const Trellis& trellis) {
+  std::set<Cycles> intervals;
+  Cycles shortest = 0;
+  for (const Step& step : trellis.steps) {
+    for (const Move& move : step.moves) intervals.insert(move.interval);
+    shortest = std::max(shortest, step.moves[step.arcs.front().move].interval);
+  }
+  return {intervals.lower_bound(shortest), intervals.end()};
+}
+
+/// The designs found so far, as the intervals grow.
+class Ascent {
+ public:
+  Ascent(const DesignSpace& space, const Trellis& trellis, const ThinnedSpace& thinned)
+      : board_(*space.base.board),
+        budget_(budget(space.base)),
+        trellis_(trellis),
+        thinned_(thinned) {}
+
+  void visit(Cycles interval) {
+    PathFinder finder(trellis_, interval);
+    // Rough searches come first: their designs give the exact ones something to beat.
+    Objective smallest = share_objective(board_);
+    improve(finder, smallest, rough_tolerance);
+    if (paths_.empty()) return;
+
+    // The price of latency, from a small part of the design's size to several times that.
+    const double share_per_cycle = best_value(smallest) / static_cast<double>(interval);
+    for (const double price : {0.1, 0.4, 1.6}) {
+      smallest.fill_weight = price * share_per_cycle;
+      improve(finder, smallest, rough_tolerance);
+    }
+    for (const Resource resource : all_resources) {
+      if (budget_[resource] == 0) continue;
+      const Objective objective = resource_objective(board_, resource);
+      const double slack = improve(finder, objective, 0);
+      const double found = std::floor(best_value(objective));
+      const double least = thinned_.is_whole() ? std::floor(best_value(objective) - slack)
+                                               : thinned_.least_possible(resource, interval);
+      if (least < found) bound_ = std::max(bound_, found / std::max(least, 1.0) - 1);
+    }
+  }
+
+  const std::vector<Path>& paths() const { return paths_; }
+  double bound() const { return bound_; }
+
+ private:
+  double best_value(const Objective& objective) const {
+    double best = no_rival;
+    for (const Path& path : paths_)
+      best = std::min(best, objective.value(path.cost, path.fill_cycles));
+    return best;
+  }
+
+  double improve(PathFinder& finder, const Objective& objective, double tolerance) {
+    // The margin keeps rounding from passing a known design off as a better one.
+    const double to_beat = best_value(objective) * (1 - 1e-12);
+    PathResult result = finder.cheapest_within(objective, budget_, to_beat, tolerance);
+    if (result.path) paths_.push_back(std::move(*result.path));
+    return result.slack;
+  }
+
+  const Board& board_;
+  Resources budget_;
+  const Trellis& trellis_;
+  const ThinnedSpace& thinned_;
+  std::vector<Path> paths_;
+  double bound_ = 0;
+};
+
+/// Raises the price of whichever resource is most overrun, and keeps the design that overruns
+/// least.
+Path nearest_miss(const Trellis& trellis, const Design& base) {
+  const PathFinder finder(trellis, std::numeric_limits<Cycles>::max());
+  const Resources available = budget(base);
+  Objective objective = share_objective(*base.board);
+  Path nearest;
+  double least_overrun = no_rival;
+  for (int round = 0; round < 32; ++round) {
+    Path path = finder.cheapest(objective).value();
+    const Resource worst = worst_excess(path.cost, available).value_or(Resource::Lut);
+    const double overrun = load(path.cost, available, worst);
+    if (overrun < least_overrun) {
+      least_overrun = overrun;
+      nearest = std::move(path);
+    }
+    objective.resource_weights[static_cast<std::size_t>(worst)] *= 1.5;
+  }
+  return nearest;
+}
+
+}  // namespace
+
+Exploration explore(const DesignSpace& space, const ReportFraction& report, std::int64_t max_arcs) {
+  ThinnedSpace thinned(space);
+  std::optional<Trellis> trellis;
+  while (!(trellis = build_trellis(thinned.space(), max_arcs))) thinned.halve();
+
+  const std::vector<Cycles> intervals = intervals_of(*trellis);
+  Ascent ascent(space, *trellis, thinned);
+  for (std::size_t index = 0; index < intervals.size(); ++index) {
+    ascent.visit(intervals[index]);
+    if (report) report(static_cast<double>(index + 1) / static_cast<double>(intervals.size()));
+  }
+
+  Exploration found{.bound = ascent.bound()};
+  if (ascent.paths().empty()) {
+    found.nearest_miss =
+        evaluate(space, thinned.in_whole(nearest_miss(*trellis, space.base).options));
+    return found;
+  }
+  found.candidates.resize(ascent.paths().size());
+  tbb::parallel_for(std::size_t{0}, found.candidates.size(), [&](std::size_t index) {
+    found.candidates[index] = evaluate(space, thinned.in_whole(ascent.paths()[index].options));
+  });
+  shorten_latencies(space, found.candidates);
+  return found;
+}
+
+}  // namespace dse

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dse/study/plan.hpp"
+#include "models/hardware/estimate.hpp"
+
+namespace dse {
+
+/// A design in a sweep's results.
+struct Point {
+  std::string id;
+  const Variant* variant = nullptr;
+  Design design;
+  Figures figures;
+  bool is_simulated = false;
+
+  double latency_us() const {
+    return static_cast<double>(figures.timing.system_latency) / design.clock_mhz;
+  }
+  double fps() const {
+    return design.clock_mhz * 1e6 / static_cast<double>(figures.timing.system_interval);
+  }
+  std::optional<double> top1() const;
+  /// The sum of its shares of the board's resources: what "smallest" goes by.
+  double size() const;
+};
+
+/// Why a point misses a limit; nothing if it meets all.
+std::optional<std::string> missed_limit(const Point& point, const Limits& limits);
+
+/// Drops each point that another equals or beats in latency, interval, every resource and accuracy.
+/// Of equal points the first stays.
+void drop_dominated(std::vector<Point>& points);
+
+/// Indices into a front.
+struct Highlights {
+  std::size_t fastest = 0;
+  std::size_t smallest = 0;
+  std::size_t recommended = 0;
+};
+
+/// With a limit on speed, the smallest point is recommended. Otherwise it is the knee: on log axes
+/// of latency and size, the point furthest below the line from the fastest to the smallest. Without
+/// a limit on accuracy, only points within one percentage point of the most accurate are.
+Highlights find_highlights(const std::vector<Point>& front, const Limits& limits);
+
+}  // namespace dse

@@ -1,0 +1,202 @@
+#include "dse/search/sweep.hpp"
+
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+#include <set>
+
+#include "dse/search/explore.hpp"
+#include "dse/search/uniform.hpp"
+#include "dse/search/verdict.hpp"
+#include "dse/search/worker.hpp"
+
+namespace dse {
+namespace {
+
+/// Adds up the progress of jobs that run side by side.
+class Phase {
+ public:
+  Phase(std::string_view name, std::size_t jobs, const ReportProgress& report)
+      : name_(name), fractions_(jobs), report_(report) {}
+
+  void update(std::size_t job, double fraction) {
+    const std::scoped_lock lock(mutex_);
+    fractions_[job] = fraction;
+    report_(name_, std::reduce(fractions_.begin(), fractions_.end()) /
+                       static_cast<double>(fractions_.size()));
+  }
+
+ private:
+  std::string_view name_;
+  std::vector<double> fractions_;
+  const ReportProgress& report_;
+  std::mutex mutex_;
+};
+
+Point point_of(const Variant& variant, const Candidate& candidate) {
+  Point point{.variant = &variant, .design = design_of(variant.space, candidate.options)};
+  point.figures = estimate(point.design);
+  return point;
+}
+
+/// The candidates that meet the limits and lie on a front. One that misses goes to `missed`.
+std::vector<Point> points_of(const Variant& variant, std::vector<Candidate> candidates,
+                             const Limits& limits, std::vector<Point>& missed) {
+  std::erase_if(candidates, [&](const Candidate& candidate) {
+    const Point point{.variant = &variant,
+                      .design = variant.space.base,
+                      .figures = {candidate.timing, candidate.resources}};
+    if (!missed_limit(point, limits)) return false;
+    missed.push_back(point_of(variant, candidate));
+    return true;
+  });
+  std::vector<bool> marks(candidates.size());
+  const Board& board = *variant.space.base.board;
+  mark_fronts(candidates, board, &Timing::interval, 0, marks);
+  mark_fronts(candidates, board, &Timing::system_latency, latency_front_spacing, marks);
+  std::vector<Point> points;
+  for (std::size_t index = 0; index < candidates.size(); ++index) {
+    if (marks[index]) points.push_back(point_of(variant, candidates[index]));
+  }
+  return points;
+}
+
+/// Whether a pinned FIFO at a join is below the depth that is known never to deadlock.
+bool might_deadlock(const Design& design) {
+  const auto lags = branch_lags(design.network(), design.io);
+  const Pipeline pipeline = build_pipeline(design);
+  for (std::size_t layer = 0; layer < lags.size(); ++layer) {
+    for (std::size_t port = 0; port < lags[layer].size(); ++port) {
+      const Link& link = pipeline.nodes[layer].inputs[port];
+      if (lags[layer][port].stages > 0 &&
+          link.fifo_tokens < sufficient_fifo_tokens(link.stream, lags[layer][port])) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+class Sweeper {
+ public:
+  Sweeper(const Plan& plan, const ReportProgress& report) : plan_(plan), report_(report) {}
+
+  Sweep run(int simulations) {
+    search();
+    drop_dominated(front());
+    if (simulations > 0) confirm(simulations);
+    if (front().empty()) {
+      result_.failure = !deadlocks_.empty()
+                            ? "every design that was simulated deadlocks; " + deadlocks_.front()
+                            : explain_failure(missed_, plan_.limits);
+      return std::move(result_);
+    }
+    if (!deadlocks_.empty()) {
+      result_.notes.push_back(fmt::format("{} designs deadlock and are left out; in one, {}",
+                                          deadlocks_.size(), deadlocks_.front()));
+    }
+    finish();
+    return std::move(result_);
+  }
+
+ private:
+  std::vector<Point>& front() { return result_.front; }
+
+  void search() {
+    const std::vector<Variant>& variants = plan_.variants;
+    std::vector<Exploration> found(variants.size());
+    Phase phase("searching", variants.size(), report_);
+    tbb::parallel_for(std::size_t{0}, variants.size(), [&](std::size_t index) {
+      found[index] =
+          explore(variants[index].space, [&](double done) { phase.update(index, done); });
+    });
+    for (std::size_t index = 0; index < variants.size(); ++index) {
+      const Variant& variant = variants[index];
+      double designs = 1;
+      for (const auto& options : variant.space.options)
+        designs *= static_cast<double>(options.size());
+      result_.space_size += designs;
+      result_.bound = std::max(result_.bound, found[index].bound);
+      if (const auto& miss = found[index].nearest_miss) missed_.push_back(point_of(variant, *miss));
+      std::ranges::move(
+          points_of(variant, std::move(found[index].candidates), plan_.limits, missed_),
+          std::back_inserter(front()));
+    }
+  }
+
+  /// Simulates points spread evenly along the front, and then the highlights until they stay put.
+  void confirm(std::size_t count) {
+    std::set<std::size_t> chosen;
+    for (std::size_t pick = 0; pick < count && !front().empty(); ++pick)
+      chosen.insert(pick * front().size() / count);
+    simulate(chosen);
+    std::erase_if(front(), [](const Point& point) {
+      return !point.is_simulated && might_deadlock(point.design);
+    });
+    while (!front().empty()) {
+      const auto [fastest, smallest, recommended] = find_highlights(front(), plan_.limits);
+      chosen = {fastest, smallest, recommended};
+      if (std::erase_if(chosen, [&](std::size_t index) { return front()[index].is_simulated; });
+          chosen.empty())
+        break;
+      simulate(chosen);
+    }
+  }
+
+  void simulate(const std::set<std::size_t>& chosen) {
+    const std::vector<std::size_t> indices(chosen.begin(), chosen.end());
+    std::vector<std::optional<std::string>> deadlocks(front().size());
+    Phase phase("simulating", indices.size(), report_);
+    tbb::parallel_for(
+        std::size_t{0}, indices.size(), std::size_t{1},
+        [&](std::size_t job) {
+          deadlocks[indices[job]] = simulate_in_worker(front()[indices[job]], plan_.provenance);
+          phase.update(job, 1);
+        },
+        tbb::simple_partitioner());
+
+    std::vector<Point> kept;
+    for (std::size_t index = 0; index < deadlocks.size(); ++index) {
+      Point& point = front()[index];
+      if (const auto& advice = deadlocks[index]) {
+        deadlocks_.push_back(*advice);
+      } else {
+        const bool misses = missed_limit(point, plan_.limits) ||
+                            worst_excess(point.figures.resources, budget(point.design));
+        (misses ? missed_ : kept).push_back(std::move(point));
+      }
+    }
+    front() = std::move(kept);
+    drop_dominated(front());
+  }
+
+  void finish() {
+    const std::size_t digits = std::max<std::size_t>(std::to_string(front().size()).size(), 3);
+    for (std::size_t index = 0; index < front().size(); ++index) {
+      Point& point = front()[index];
+      point.id = fmt::format("d{:0{}}", index + 1, digits);
+      point.design = with_fifo_depths(point.design, build_pipeline(point.design));
+    }
+    result_.highlights = find_highlights(front(), plan_.limits);
+    const Variant& variant = *front()[result_.highlights.recommended].variant;
+    for (const Candidate& candidate : uniform_reuse_designs(variant.space))
+      result_.uniform.push_back(point_of(variant, candidate));
+  }
+
+  const Plan& plan_;
+  const ReportProgress& report_;
+  Sweep result_;
+  std::vector<Point> missed_;  ///< too large, or short of a limit
+  std::vector<std::string> deadlocks_;
+};
+
+}  // namespace
+
+Sweep sweep(const Plan& plan, int simulations, const ReportProgress& report) {
+  return Sweeper(plan, report).run(simulations);
+}
+
+}  // namespace dse

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dse/search/point.hpp"
+
+namespace dse {
+
+/// Designs kept for their latency alone are at least this far apart in a resource.
+inline constexpr double latency_front_spacing = 0.05;
+
+struct Sweep {
+  std::vector<Point> front;  ///< by latency; they fit and meet the limits
+  Highlights highlights;
+  std::vector<Point> uniform;  ///< one reuse factor for all layers, at the recommended precision
+  double space_size = 0;       ///< the designs that the study allows
+  double bound = 0;            ///< see Exploration
+  std::vector<std::string> notes;
+  std::string failure;  ///< why the front is empty
+};
+
+/// Called with the phase and the fraction of it that is done; never from two threads at once.
+using ReportProgress = std::function<void(std::string_view, double)>;
+
+/// Searches every variant of `plan`, which must outlive the result, and simulates about
+/// `simulations` points of the front.
+Sweep sweep(const Plan& plan, int simulations, const ReportProgress& report);
+
+}  // namespace dse

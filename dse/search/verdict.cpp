@@ -1,0 +1,72 @@
+#include "dse/search/verdict.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace dse {
+namespace {
+
+/// How many times over its budget a point's worst resource is; 0 if it fits.
+double overrun(const Point& point) {
+  const Resources available = budget(point.design);
+  const auto worst = worst_excess(point.figures.resources, available);
+  return worst ? load(point.figures.resources, available, *worst) : 0;
+}
+
+/// The factor by which a point is too slow for the tightest limit.
+double slowness(const Point& point, const Limits& limits) {
+  const auto interval = static_cast<double>(point.figures.timing.system_interval);
+  return std::max(
+      {1.0, limits.fps.value_or(0) / point.fps(),
+       limits.latency_us ? point.latency_us() / *limits.latency_us : 0,
+       limits.interval_cycles ? interval / static_cast<double>(*limits.interval_cycles) : 0});
+}
+
+}  // namespace
+
+std::optional<std::string> explain_excess(const Design& design, const Figures& figures) {
+  const Resources available = budget(design);
+  const std::optional<Resource> worst = worst_excess(figures.resources, available);
+  if (!worst) return std::nullopt;
+  const Resource resource = *worst;
+  const auto largest = std::ranges::max_element(
+      figures.nodes, {}, [&](const NodeFigures& node) { return node.resources[resource]; });
+  const std::string percentage =
+      available[resource] > 0
+          ? fmt::format(" ({:.1f}%)", 100 * load(figures.resources, available, resource))
+          : "";
+  return fmt::format(
+      "it needs {} {} of the {} that {} {}{}; {} takes the most, {}", figures.resources[resource],
+      resource_name(*design.board, resource), available[resource], design.board->name,
+      design.utilization < 1 ? fmt::format("has at a utilization of {}", design.utilization)
+                             : "has",
+      percentage, node_name(design, build_pipeline(design).nodes[largest - figures.nodes.begin()]),
+      largest->resources[resource]);
+}
+
+std::string explain_failure(const std::vector<Point>& missed, const Limits& limits) {
+  const Point& nearest = *std::ranges::min_element(missed, {}, [&](const Point& point) {
+    const auto& accuracy = point.variant->accuracy;
+    const double excess_drop = limits.accuracy_drop && accuracy
+                                   ? std::max(accuracy->drop() - *limits.accuracy_drop, 0.0)
+                                   : 0;
+    return std::tuple(overrun(point), excess_drop, slowness(point, limits));
+  });
+  const std::string& precision = nearest.variant->precision;
+  if (const auto excess = explain_excess(nearest.design, nearest.figures)) {
+    return fmt::format("no design fits. The nearest miss is at {}: {}", precision, *excess);
+  }
+  const Pipeline pipeline = build_pipeline(nearest.design);
+  const Timing& timing = nearest.figures.timing;
+  const std::string slowest =
+      timing.system_interval > timing.interval
+          ? "the DMA (see dma.frames_per_transfer and dma.bus_bits)"
+          : node_name(nearest.design, pipeline.nodes[nearest.figures.bottleneck()]);
+  return fmt::format("no design that fits meets the limits. The nearest miss is at {}: {}{}",
+                     precision, missed_limit(nearest, limits).value_or(""),
+                     slowness(nearest, limits) > 1 ? "; its slowest part is " + slowest : "");
+}
+
+}  // namespace dse

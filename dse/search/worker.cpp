@@ -1,0 +1,58 @@
+#include "dse/search/worker.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "models/support/error.hpp"
+#include "models/support/files.hpp"
+#include "models/support/process.hpp"
+#include "sim/systems/simulation.hpp"
+
+namespace dse {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resources, lut, ff, dsp, bram, uram)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, latency, interval, system_latency, system_interval)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodeFigures, latency, interval, resources)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figures, timing, resources, nodes)
+
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path result_file(fs::path design_file) { return design_file.replace_extension("json"); }
+
+}  // namespace
+
+std::optional<std::string> simulate_in_worker(Point& point, const Provenance& provenance) {
+  const TemporaryFolder folder;
+  const fs::path file = folder.path() / "design.yaml";
+  write_file(file, design_yaml(point.design, provenance, folder.path()));
+  const fs::path worker = fs::read_symlink("/proc/self/exe").replace_filename("dse-worker");
+  const ProgramResult run = run_program({worker, file});
+  ensure(run.succeeded, worker.string() + " failed: " + run.output);
+
+  const auto result = nlohmann::json::parse(read_file(result_file(file)));
+  if (result.contains("deadlock")) return result["deadlock"].get<std::string>();
+  result["figures"].get_to(point.figures);
+  for (std::size_t layer = 0; layer < point.design.layers.size(); ++layer) {
+    result["fifo_depths"][layer].get_to(point.design.layers[layer].fifo_depths);
+  }
+  result["output_fifo_depth"].get_to(point.design.output_fifo_depth);
+  point.is_simulated = true;
+  return std::nullopt;
+}
+
+void serve_simulation(const fs::path& design_file) {
+  const auto outcome = simulate(load_design(design_file, {}).design);
+  nlohmann::json result;
+  if (const auto* simulation = std::get_if<Simulation>(&outcome)) {
+    result["figures"] = simulation->figures;
+    for (const LayerHardware& layer : simulation->design.layers)
+      result["fifo_depths"].push_back(layer.fifo_depths);
+    result["output_fifo_depth"] = simulation->design.output_fifo_depth;
+  } else {
+    result["deadlock"] = std::get<Deadlock>(outcome).advice;
+  }
+  write_file(result_file(design_file), result.dump());
+}
+
+}  // namespace dse

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "models/hardware/link.hpp"
+
+namespace dse {
+
+/// A stage with the links into it.
+struct Node {
+  Stage stage;
+  std::vector<Link> inputs;
+
+  /// The shortest interval that the stage and its links allow.
+  Cycles frame_cycles() const;
+};
+
+/// The structure of a dataflow Design. The estimator and the simulator both work from this alone.
+///
+/// Node i is layer i, with the input's Unpack first. A Reorder may follow them; a Pack ends it.
+struct Pipeline {
+  std::vector<Node> nodes;
+  Transfers transfers;
+
+  int size() const { return static_cast<int>(nodes.size()); }
+};
+
+/// Throws InputError, naming the layer, if the network or its formats have no dataflow hardware.
+void require_hardware(const Design& design);
+
+/// Joins a stage to the streams that feed it. Each link's source is left for the caller.
+Node connect(Stage stage, std::span<const Stream> inputs, std::span<const int> fifo_pixels,
+             std::span<const BranchLag> lags);
+
+/// The nodes between the last layer's stream and the output port.
+std::vector<Node> output_nodes(const Design& design, const Stream& last, const PortLayout& port);
+
+Pipeline build_pipeline(const Design& design);
+
+/// `design` with the FIFO depths of `pipeline`.
+Design with_fifo_depths(Design design, const Pipeline& pipeline);
+
+/// The layer's name; "(reorder)" and "(output)" for the nodes after the last.
+std::string node_name(const Design& design, const Node& node);
+
+}  // namespace dse

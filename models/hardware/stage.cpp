@@ -1,0 +1,185 @@
+#include "models/hardware/stage.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <tuple>
+
+#include "models/hardware/folding.hpp"
+
+namespace dse {
+namespace {
+
+constexpr int accumulate_cycles = 1;
+constexpr int requantize_cycles = 1;
+constexpr int divide_cycles = 2;
+constexpr int winograd_cycles = 3;  // one for the input transform, two for the output's
+
+/// `parallel` units as a block: along a row first, then down.
+Shape unit_block(int parallel, int unit_columns) {
+  const int columns = std::gcd(parallel, unit_columns);
+  return {parallel / columns, columns};
+}
+
+/// The scan of a grid of units in groups of `block`, reading `taps` cells of each window a step.
+Scan make_scan(const Design& design, const Window& window, const Shape& grid, const Shape& block,
+               int taps, int channels) {
+  const int column_taps = std::gcd(taps, window.columns.kernel);
+  return {
+      .rows = {window.rows, block.height, taps / column_taps, ceil_div(grid.height, block.height)},
+      .columns = {window.columns, block.width, column_taps, ceil_div(grid.width, block.width)},
+      .channels = channels,
+      .whole_frames = design.io == Io::Parallel};
+}
+
+/// Settles what follows from a stage's scan and folds.
+Stage finish(const Design& design, Stage stage, const Shape& beat, int pipeline_cycles) {
+  stage.output = {
+      .tensor = design.network().layers[stage.layer].shape,
+      .beat = beat,
+      .value_bits = design.arithmetic->output_format(stage.layer).width,
+      .beat_cycles = stage.input_folds * (stage.weights ? stage.weights->cycles_per_step() : 1),
+      .pipeline_cycles = pipeline_cycles};
+  stage.scan.single_cycle = stage.group_cycles() == 1;
+  return stage;
+}
+
+Axis winograd_axis(const Axis& axis) {
+  return {tile_inputs(axis), tile_outputs(axis), 1, axis.pad_before, axis.pad_after};
+}
+
+int matrix_pipeline_cycles(const Design& design, const Stage& stage) {
+  const auto& accumulator = design.arithmetic->layers[stage.layer].formats.accumulator;
+  const bool rounds_products = accumulator && accumulator->rounding != Rounding::Down;
+  return (stage.choice.datapath == Datapath::Winograd ? winograd_cycles : 0) +
+         (operand_bits(design, stage).is_wide() ? 2 : 1) + (rounds_products ? 1 : 0) +
+         tree_cycles(stage.terms) + accumulate_cycles + requantize_cycles;
+}
+
+/// The cheapest scan that pools a frame in no more cycles than the frame has beats; failing that,
+/// the fastest.
+Scan pool_scan(const Design& design, const Layer& layer, const Stream& input) {
+  const Workload grid{.unit_rows = layer.shape.height, .unit_columns = layer.shape.width};
+  std::optional<Scan> best;
+  const auto rank = [&](const Scan& scan) {
+    const std::int64_t steps = scan.groups() * scan.rows.folds() * scan.columns.folds();
+    return std::tuple(std::max(steps, input.tokens()), std::int64_t{scan.units()} * scan.taps());
+  };
+  for (const int parallel : legal_parallel(grid, design.io)) {
+    for (const int taps : divisors(layer.window.taps())) {
+      const Scan scan =
+          make_scan(design, layer.window, layer.shape, unit_block(parallel, grid.unit_columns),
+                    taps, input.beat.channels);
+      if (!best || rank(scan) < rank(*best)) best = scan;
+    }
+  }
+  return best.value_or(Scan{});
+}
+
+}  // namespace
+
+OperandBits operand_bits(const Design& design, const Stage& stage) {
+  const FixedFormat& input = design.arithmetic->input_format(stage.layer);
+  // Each axis of the input transform adds or subtracts two values.
+  const int growth_bits = ceil_log2(stage.positions()) / 2;
+  return {input.width + (input.is_signed ? 0 : 1) + growth_bits,
+          stage.weights ? stage.weights->weight_bits : 0};
+}
+
+bool needs_divider(const Design& design, const Stage& stage) {
+  const Layer& layer = design.network().layers[stage.layer];
+  if (stage.kind != StageKind::Reduce || layer.kind != LayerKind::AveragePool) return false;
+  const Shape& input = design.network().input_shape(stage.layer);
+  const bool varies = !layer.count_padding && (stage.scan.rows.hangs_over(input.height) ||
+                                               stage.scan.columns.hangs_over(input.width));
+  return varies || !std::has_single_bit(static_cast<unsigned>(layer.window.taps()));
+}
+
+Stage make_unpack_stage(const Design& design, const PortLayout& port) {
+  const Shape& tensor = design.network().layers[0].shape;
+  const auto word = static_cast<int>(port.values_per_word);
+  const Shape widest{1, largest_divisor(tensor.width, word / tensor.channels),
+                     largest_divisor(tensor.channels, word)};
+  return finish(design, {.kind = StageKind::Unpack}, design.io == Io::Parallel ? tensor : widest,
+                0);
+}
+
+Stage make_matrix_stage(const Design& design, int layer, const LayerHardware& choice) {
+  const Workload work = workload(design.network(), layer, choice.datapath);
+  const LayerArithmetic& arithmetic = design.arithmetic->layers[layer];
+  const Window& window = design.network().layers[layer].window;
+  const Shape grid{work.unit_rows, work.unit_columns};
+  const Shape block = unit_block(choice.parallel, work.unit_columns);
+  const int weights_per_step = choice.pe * choice.simd * work.positions;
+
+  Stage stage{.kind = StageKind::Matrix,
+              .layer = layer,
+              .choice = choice,
+              .input_folds = work.inputs / choice.simd,
+              .terms = choice.simd};
+  Shape beat{block.height, block.width, choice.pe};
+  if (choice.datapath == Datapath::Winograd) {
+    const Window tile{winograd_axis(window.rows), winograd_axis(window.columns)};
+    stage.scan = make_scan(design, tile, grid, block, tile.taps(), choice.simd);
+    stage.weights =
+        make_weight_banks(arithmetic.winograd_weights.value(), weights_per_step, choice);
+    beat.height *= tile.rows.stride;
+    beat.width *= tile.columns.stride;
+  } else {
+    // Channels first: they share a word of the line buffer, while each further tap needs banks.
+    const int channels = std::gcd(choice.simd, design.network().input_shape(layer).channels);
+    stage.scan = make_scan(design, window, grid, block, choice.simd / channels, channels);
+    stage.weights = make_weight_banks(arithmetic.weights, weights_per_step, choice);
+  }
+  return finish(design, stage, beat, matrix_pipeline_cycles(design, stage));
+}
+
+Stage make_reduce_stage(const Design& design, int layer, std::span<const Stream> inputs) {
+  const Layer& source = design.network().layers[layer];
+  const Stream& slowest = *std::ranges::max_element(
+      inputs, {}, [](const Stream& stream) { return stream.tokens() * stream.beats_per_token(); });
+  int lanes = slowest.beat.channels;
+
+  Stage stage{.kind = StageKind::Reduce, .layer = layer};
+  if (source.kind == LayerKind::MaxPool || source.kind == LayerKind::AveragePool) {
+    stage.scan = pool_scan(design, source, slowest);
+    stage.input_folds = source.window.taps() / stage.scan.taps();
+    stage.terms = stage.scan.taps();
+  } else if (source.kind == LayerKind::Argmax) {
+    stage.scan = make_scan(design, {}, source.shape, {}, 1, lanes);
+    stage.input_folds = slowest.beats_per_token();
+    stage.terms = lanes;
+    lanes = source.shape.channels;
+  } else {
+    stage.scan = make_scan(design, {}, source.shape, slowest.beat, 1, lanes);
+    stage.terms = static_cast<int>(inputs.size());
+  }
+  return finish(design, stage, {stage.scan.rows.units, stage.scan.columns.units, lanes},
+                tree_cycles(stage.terms) + accumulate_cycles +
+                    (needs_divider(design, stage) ? divide_cycles : 0) + requantize_cycles);
+}
+
+Stage make_reorder_stage(const Design& design, const Stream& input, const PortLayout& port) {
+  const Shape& tensor = input.tensor;
+  const auto word = static_cast<int>(port.values_per_word);
+  const int pixels =
+      word % tensor.channels == 0 ? std::gcd(tensor.width, word / tensor.channels) : 1;
+  const Shape beat =
+      design.io == Io::Parallel ? tensor : Shape{1, pixels, std::gcd(tensor.channels, word)};
+  return finish(design,
+                {.kind = StageKind::Reorder,
+                 .layer = design.network().size() - 1,
+                 .scan = make_scan(design, {}, tensor, beat, 1, beat.channels)},
+                beat, 0);
+}
+
+Stage make_pack_stage(const Design& design, const Stream& input, const PortLayout& port) {
+  // A beat goes in slices that divide a word, so that none straddles two.
+  const std::int64_t slices = input.beat.size() / std::gcd(input.beat.size(), port.values_per_word);
+  return finish(
+      design,
+      {.kind = StageKind::Pack, .layer = design.network().size() - 1, .input_folds = slices},
+      input.beat, 0);
+}
+
+}  // namespace dse

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "models/hardware/design.hpp"
+#include "models/hardware/line_buffer.hpp"
+#include "models/hardware/transfers.hpp"
+#include "models/hardware/weight_banks.hpp"
+
+namespace dse {
+
+enum class StageKind : std::uint8_t {
+  Unpack,   ///< cuts the input port's words into beats
+  Matrix,   ///< a convolution or dense layer on an array of multipliers
+  Reduce,   ///< pooling, add, activation or argmax
+  Reorder,  ///< puts the last layer's stream into memory order
+  Pack,     ///< joins beats into the output port's words
+};
+
+/// One stage of a dataflow pipeline.
+///
+/// It starts a group once the group's input has arrived and every FIFO after it has room for the
+/// result. From then on nothing can stall it: it takes `input_folds` steps for each beat that it
+/// sends. So flow control works on whole tokens, and no enable has to reach the arithmetic.
+struct Stage {
+  StageKind kind = StageKind::Matrix;
+  int layer = 0;
+  LayerHardware choice;
+  Scan scan;
+  std::int64_t input_folds = 1;
+  int terms = 1;                       ///< that one step combines into each value
+  std::optional<WeightBanks> weights;  ///< of a Matrix stage
+  Stream output;
+
+  Cycles group_cycles() const { return output.token_cycles(); }
+  Cycles frame_cycles() const { return output.tokens() * group_cycles(); }
+  /// Winograd multiplies every cell of a tile apart; otherwise 1.
+  int positions() const { return choice.datapath == Datapath::Winograd ? scan.taps() : 1; }
+  std::int64_t multipliers() const {
+    return weights ? std::int64_t{weights->weights_per_step} * scan.units() : 0;
+  }
+};
+
+// These leave the cycles that it takes to read the input out of output.pipeline_cycles. They depend
+// on the line buffers, which depend on the scan: add them with `read_cycles`.
+
+Stage make_unpack_stage(const Design& design, const PortLayout& port);
+Stage make_matrix_stage(const Design& design, int layer, const LayerHardware& choice);
+/// Has no folding to choose: it gets the least that keeps up with its slowest input.
+Stage make_reduce_stage(const Design& design, int layer, std::span<const Stream> inputs);
+Stage make_reorder_stage(const Design& design, const Stream& input, const PortLayout& port);
+Stage make_pack_stage(const Design& design, const Stream& input, const PortLayout& port);
+
+/// Registers between a step and its operands: one after the banks, one after their multiplexers.
+constexpr int read_cycles(bool wired) { return wired ? 1 : 2; }
+
+/// An adder or comparator tree has registers after every second level.
+constexpr int tree_cycles(int terms) { return ceil_div(ceil_log2(terms), 2); }
+
+/// Of a multiplier's operands, as two's complement.
+struct OperandBits {
+  int input = 0;
+  int weight = 0;
+
+  /// Too wide for any single DSP multiplier of any board, and for one cycle in LUTs.
+  bool is_wide() const { return input > 18 || weight > 18; }
+};
+
+OperandBits operand_bits(const Design& design, const Stage& stage);
+
+/// Whether an average's divisor is not always the same power of two.
+bool needs_divider(const Design& design, const Stage& stage);
+
+}  // namespace dse

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <tlm_utils/simple_initiator_socket.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "models/hardware/transfers.hpp"
+#include "sim/parts/axi_stream.hpp"
+#include "sim/parts/stalls.hpp"
+
+namespace dse {
+
+struct DmaJob {
+  std::int64_t frames = 1;
+  std::int64_t input_address = 0;
+  std::int64_t output_address = 0;
+  Stalls read_stalls;
+  Stalls write_stalls;
+};
+
+/// An AXI DMA in simple mode: one channel streams frames from memory to the accelerator, the other
+/// writes its results back. Each transfer is programmed as soon as the one before has ended, so the
+/// host's own time is not in its cycles.
+class AxiDma : public sc_core::sc_module {
+ public:
+  AxiDma(const sc_core::sc_module_name& name, const Kernel& kernel, const Transfers& transfers,
+         DmaJob job, AxiStream& to_accelerator, AxiStream& from_accelerator);
+
+  tlm_utils::simple_initiator_socket<AxiDma> memory{"memory"};
+
+  /// The cycle at which each transfer of results was in memory.
+  const std::vector<Cycles>& completions() const { return completions_; }
+  /// What was wrong with TLAST, if the write channel has halted.
+  const std::string& fault() const { return fault_; }
+
+ private:
+  void read_all();
+  void read_piece(std::int64_t address, std::int64_t end, bool ends_transfer);
+  void write_all();
+  bool write_transfer(std::int64_t address, std::int64_t words);
+  std::int64_t burst_bytes(std::int64_t address, std::int64_t end) const;
+  sc_core::sc_time transport(tlm::tlm_command command, std::int64_t address, Bytes& data);
+
+  const Kernel& kernel_;
+  const Transfers& transfers_;
+  DmaJob job_;
+  AxiStream& to_accelerator_;
+  AxiStream& from_accelerator_;
+  Bytes read_burst_;
+  Bytes read_word_;
+  Bytes write_burst_;
+  Bytes write_word_;
+  std::vector<Cycles> completions_;
+  std::string fault_;
+};
+
+}  // namespace dse

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <tlm_utils/multi_passthrough_target_socket.h>
+
+#include <cstdint>
+
+#include "models/hardware/transfers.hpp"
+#include "sim/parts/kernel.hpp"
+
+namespace dse {
+
+/// Memory behind an AXI port. It refuses a burst that is too long or crosses a 4 KB page, and adds
+/// its latency to the delay of one that it serves.
+class Dram : public sc_core::sc_module {
+ public:
+  Dram(const sc_core::sc_module_name& name, const Kernel& kernel, Bytes contents,
+       std::int64_t max_burst_bytes, Cycles latency_cycles);
+
+  tlm_utils::multi_passthrough_target_socket<Dram> socket{"socket"};
+
+  const Bytes& contents() const { return contents_; }
+
+ private:
+  void serve(int initiator, tlm::tlm_generic_payload& burst, sc_core::sc_time& delay);
+
+  Bytes contents_;
+  std::int64_t max_burst_bytes_;
+  sc_core::sc_time latency_;
+};
+
+}  // namespace dse

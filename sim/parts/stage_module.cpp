@@ -1,0 +1,63 @@
+#include "sim/parts/stage_module.hpp"
+
+namespace dse {
+
+StageModule::StageModule(const sc_core::sc_module_name& name, StageSetup setup)
+    : sc_module(name), setup_(std::move(setup)) {
+  sc_core::sc_spawn([this] { run(); }, "run");
+}
+
+Activity StageModule::activity(Cycles end) const {
+  Activity activity = activity_;
+  activity[first_step_ == never ? StageState::Idle : state_] += end - state_since_;
+  return activity;
+}
+
+void StageModule::add_traces(sc_core::sc_trace_file* file, const std::string& scope) const {
+  for (const auto& [state, name] : {std::pair{StageState::Busy, ".busy"},
+                                    {StageState::Starved, ".starved"},
+                                    {StageState::Blocked, ".blocked"}}) {
+    sc_core::sc_trace(file, is_in_state_[static_cast<std::size_t>(state)], scope + name);
+  }
+}
+
+void StageModule::enter(StageState state, const StreamFifo* awaited) {
+  const Cycles now = kernel().now();
+  activity_[first_step_ == never ? StageState::Idle : state_] += now - state_since_;
+  if (state == StageState::Busy && first_step_ == never) first_step_ = now;
+  is_in_state_ = {};
+  is_in_state_[static_cast<std::size_t>(state)] = first_step_ != never;
+  state_ = state;
+  state_since_ = now;
+  awaited_ = awaited;
+}
+
+void StageModule::wait_for_room() {
+  for (const StreamFifo* fifo : outputs()) {
+    if (!fifo->is_full()) continue;
+    enter(StageState::Blocked, fifo);
+    fifo->wait_for_room();
+  }
+  if (const Cycles pause = setup_.stalls.next(); pause > 0) {
+    enter(StageState::Blocked);
+    kernel().wait(pause);
+  }
+}
+
+void StageModule::work(Cycles cycles) {
+  if (state_ != StageState::Busy) enter(StageState::Busy);
+  kernel().wait(cycles);
+}
+
+void StageModule::run() {
+  const Stream& output = stage().output;
+  const std::int64_t tokens = output.tokens();
+  for (std::int64_t frame = 0; frame < setup_.frames; ++frame) {
+    for (std::int64_t token = 0; token < tokens; ++token) run_token(token);
+    if (frame == 0) first_frame_end_ = kernel().now() + output.pipeline_cycles;
+  }
+  enter(StageState::Idle);
+  has_finished_ = true;
+}
+
+}  // namespace dse

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "models/hardware/stage.hpp"
+#include "sim/parts/activity.hpp"
+#include "sim/parts/stalls.hpp"
+#include "sim/parts/stream_fifo.hpp"
+
+namespace dse {
+
+/// What every stage module is built from.
+struct StageSetup {
+  const Kernel& kernel;
+  const Stage& stage;
+  std::vector<StreamFifo*> outputs;  ///< one for each reader
+  std::int64_t frames = 1;
+  bool has_values = false;
+  Stalls stalls;
+};
+
+/// A stage's thread and its books. A derived class says what one token takes.
+class StageModule : public sc_core::sc_module {
+ public:
+  bool has_finished() const { return has_finished_; }
+  StageState state() const { return state_; }
+  /// The FIFO that a starved or blocked stage waits on, if it is one.
+  const StreamFifo* awaited() const { return awaited_; }
+  /// From cycle 0 to `end`.
+  Activity activity(Cycles end) const;
+  /// From its first step until its last result of the first frame is out.
+  Cycles latency() const { return first_frame_end_ - first_step_; }
+
+  void add_traces(sc_core::sc_trace_file* file, const std::string& scope) const;
+
+ protected:
+  StageModule(const sc_core::sc_module_name& name, StageSetup setup);
+
+  virtual void run_token(std::int64_t token) = 0;
+
+  void enter(StageState state, const StreamFifo* awaited = nullptr);
+  void wait_for_room();
+  void work(Cycles cycles);
+
+  const Kernel& kernel() const { return setup_.kernel; }
+  const Stage& stage() const { return setup_.stage; }
+  const std::vector<StreamFifo*>& outputs() const { return setup_.outputs; }
+  bool has_values() const { return setup_.has_values; }
+
+ private:
+  static constexpr Cycles never = -1;
+
+  void run();
+
+  StageSetup setup_;
+  StageState state_ = StageState::Idle;
+  const StreamFifo* awaited_ = nullptr;
+  Activity activity_;
+  Cycles state_since_ = 0;
+  Cycles first_step_ = never;
+  Cycles first_frame_end_ = never;
+  bool has_finished_ = false;
+  std::array<bool, 4> is_in_state_{};  ///< for waveforms
+};
+
+}  // namespace dse

@@ -1,0 +1,139 @@
+#include "sim/systems/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "models/hardware/cost.hpp"
+#include "models/support/error.hpp"
+
+namespace dse {
+namespace {
+
+/// Calls `visit(link, index of its reader, its port)` for each link whose depth is open.
+void for_each_open_link(Pipeline& pipeline, int layers, const auto& visit) {
+  for (int index = 0; index <= layers; ++index) {
+    std::vector<Link>& links = pipeline.nodes[index].inputs;
+    for (std::size_t port = 0; port < links.size(); ++port) {
+      if (!links[port].is_pinned) visit(links[port], index, port);
+    }
+  }
+}
+
+/// At a join, the depth that one branch needs while it waits for the other. A free-running source
+/// would fill any FIFO, so this one is paced: then only what has to wait is ever in them.
+void size_joins(const Design& design, Pipeline& pipeline, Cycles interval) {
+  const int layers = design.network().size();
+  const auto is_join = [&](int index) { return pipeline.nodes[index].inputs.size() > 1; };
+  bool has_open_join = false;
+  for_each_open_link(pipeline, layers,
+                     [&](Link&, int index, std::size_t) { has_open_join |= is_join(index); });
+  if (!has_open_join) return;
+
+  const Run paced = run_dataflow(
+      design, pipeline, {.frames = frames_for_steady_state(interval), .pace_cycles = interval});
+  if (!paced.deadlock.empty()) return;
+  for_each_open_link(pipeline, layers, [&](Link& link, int index, std::size_t port) {
+    if (!is_join(index)) return;
+    link.fifo_tokens =
+        std::max(paced.nodes[index].fifo_peak_tokens[port], sufficient_fifo_tokens(link.stream));
+  });
+}
+
+Deadlock describe(const Design& design, const Pipeline& pipeline, const std::vector<Wait>& waits) {
+  // What the joins need shows once their depths are left open.
+  Design opened = design;
+  for (LayerHardware& layer : opened.layers) {
+    if (layer.fifo_depths.size() > 1) layer.fifo_depths.clear();
+  }
+  Pipeline sized = build_pipeline(opened);
+  size_joins(opened, sized, estimate(opened, sized).timing.interval);
+
+  Deadlock deadlock;
+  for (const Wait& wait : waits) {
+    const Link& link = pipeline.nodes[wait.reader].inputs[wait.port];
+    const std::string from = node_name(design, pipeline.nodes[link.source]);
+    const std::string to = node_name(design, pipeline.nodes[wait.reader]);
+    deadlock.loop.push_back(
+        wait.is_full ? fmt::format("{} is blocked: the FIFO {} -> {} is full at {} pixels", from,
+                                   from, to, link.fifo_pixels())
+                     : fmt::format("{} is starved: the FIFO {} -> {} is empty", to, from, to));
+    const std::int64_t needed = sized.nodes[wait.reader].inputs[wait.port].fifo_pixels();
+    if (wait.is_full && needed > link.fifo_pixels()) {
+      deadlock.advice = fmt::format(
+          "the FIFO {} -> {} needs {} pixels: set layers.{}.fifo_depth to that, or to auto", from,
+          to, needed, to);
+    }
+  }
+  return deadlock;
+}
+
+struct SystemRun {
+  Run run;
+  Cycles latency = 0;
+  Cycles interval = 0;
+};
+
+SystemRun run_system(const Design& design, Pipeline pipeline, Cycles interval) {
+  // Past this length the start of a transfer no longer shows, so a longer one is cut short.
+  constexpr Cycles long_transfer_cycles = 50'000;
+  int& frames = pipeline.transfers.frames;
+  frames = static_cast<int>(std::min<Cycles>(frames, ceil_div(long_transfer_cycles, interval)));
+  const std::int64_t transfers = frames_for_steady_state(frames * interval);
+
+  SystemRun system{
+      run_dataflow(design, pipeline, {.frames = transfers * frames, .through_dma = true})};
+  ensure(system.run.deadlock.empty(), "the DMA brought on a deadlock");
+  system.interval = ceil_div(steady_interval(system.run.completions), frames);
+  system.latency = frames == 1
+                       ? system.run.completions.front()
+                       : run_dataflow(design, pipeline, {.through_dma = true}).completions.front();
+  return system;
+}
+
+}  // namespace
+
+std::int64_t frames_for_steady_state(Cycles interval) {
+  // Short frames queue up in the FIFOs, and leave in a pattern that only a longer run averages out.
+  return std::clamp<std::int64_t>(4000 / interval, 4, 256);
+}
+
+Cycles steady_interval(const std::vector<Cycles>& completions) {
+  const auto gaps = std::max<std::int64_t>((std::ssize(completions) - 1) / 2, 1);
+  return (completions.back() - *(completions.end() - 1 - gaps) + gaps / 2) / gaps;
+}
+
+std::variant<Simulation, Deadlock> simulate(const Design& design) {
+  Pipeline pipeline = build_pipeline(design);
+  const Timing estimated = estimate(design, pipeline).timing;
+  size_joins(design, pipeline, estimated.interval);
+
+  const std::int64_t frames = frames_for_steady_state(estimated.interval);
+  Run run = run_dataflow(design, pipeline, {.frames = frames});
+  if (!run.deadlock.empty()) return describe(design, pipeline, run.deadlock);
+  const SystemRun system = run_system(design, pipeline, estimated.system_interval);
+
+  // Room that neither run ever used can go without changing a cycle.
+  for_each_open_link(pipeline, design.network().size(),
+                     [&](Link& link, int index, std::size_t port) {
+                       link.fifo_tokens = std::max(run.nodes[index].fifo_peak_tokens[port],
+                                                   system.run.nodes[index].fifo_peak_tokens[port]);
+                     });
+
+  Figures figures{
+      .timing = {.latency = run.completions.front(), .interval = steady_interval(run.completions)}};
+  for (int index = 0; index < pipeline.size(); ++index) {
+    const NodeFigures node{.latency = run.nodes[index].latency,
+                           .interval = run.nodes[index].activity[StageState::Busy] / frames,
+                           .resources = node_cost(design, pipeline.nodes[index])};
+    figures.nodes.push_back(node);
+    figures.resources += node.resources;
+    // Buffers can hide an early bottleneck from the output for longer than the run lasts.
+    figures.timing.interval = std::max(figures.timing.interval, node.interval);
+  }
+  figures.timing.system_latency = system.latency;
+  figures.timing.system_interval = std::max(system.interval, figures.timing.interval);
+  return Simulation{with_fifo_depths(design, pipeline), std::move(figures), frames, std::move(run)};
+}
+
+}  // namespace dse
