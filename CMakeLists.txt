@@ -37,6 +37,7 @@ dse_component(cli dse/cli dse_report CLI11::CLI11)
 add_executable(dse dse/cli/main.cpp)
 target_link_libraries(dse PRIVATE dse_cli)
 add_dependencies(test_cli dse)
+target_link_libraries(test_formats PRIVATE dse_layers)  # imported models are checked by running them
 target_compile_definitions(dse_study PRIVATE DSE_CONFIGS_DIR="${PROJECT_SOURCE_DIR}/configs")
 target_compile_definitions(dse_cli PRIVATE DSE_VERSION="${PROJECT_VERSION}")
 # The CSV parser's header cuts file names short on purpose.
@@ -46,3 +47,8 @@ target_compile_options(dse_study PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-
 target_compile_options(dse_layers PRIVATE $<$<CONFIG:Release>:-O3>)
 target_compile_definitions(
   dse_layers PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+
+file(GLOB bench_sources CONFIGURE_DEPENDS tests/bench/*.cpp)
+add_executable(bench EXCLUDE_FROM_ALL ${bench_sources})
+target_link_libraries(bench PRIVATE dse_layers dse_formats benchmark::benchmark)
+target_compile_definitions(bench PRIVATE DSE_CONFIGS_DIR="${PROJECT_SOURCE_DIR}/configs")

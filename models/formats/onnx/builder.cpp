@@ -65,7 +65,6 @@ Builder::Builder(Layer input, Refusals& refusals)
 View Builder::add(Layer layer, const std::vector<const View*>& inputs, Dimensions dimensions,
                   const Picks& order) {
   check_parameters(layer);
-  weight_count_ += std::ssize(layer.weights);
   input_is_open_ &= layer.kind == LayerKind::Activation || layer.kind == LayerKind::Add;
   View output{.layer = network_.size(),
               .dimensions = std::move(dimensions),

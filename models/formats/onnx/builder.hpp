@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -16,7 +15,6 @@ class Builder {
   Builder(Layer input, Refusals& refusals);
 
   const Layer& layer_of(const View& view) const { return network_.layers[view.layer]; }
-  std::int64_t weight_count() const { return weight_count_; }
 
   /// Appends a layer that reads the layers of `inputs`, and returns its output as an ONNX value:
   /// element i of that is the layer's element order[i].
@@ -60,7 +58,6 @@ class Builder {
   Network network_;
   std::vector<bool> is_sole_reader_;  ///< for each layer, of all its inputs
   Refusals& refusals_;
-  std::int64_t weight_count_ = 0;
   bool input_is_open_ = true;
   std::optional<Layer> better_input_;
 };

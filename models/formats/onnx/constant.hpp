@@ -13,7 +13,7 @@ constexpr int max_axes = 8;
 constexpr int max_nodes = 20'000;
 constexpr std::int64_t max_tensor_values = std::int64_t{1} << 24;  ///< for one image
 constexpr std::int64_t max_constant_values = std::int64_t{1} << 27;
-constexpr std::int64_t max_model_values = std::int64_t{1} << 28;  ///< weights and node outputs
+constexpr std::int64_t max_model_values = std::int64_t{1} << 28;  ///< of all nodes' ports
 
 /// A tensor that is known at import: weights, or a step of shape arithmetic.
 struct Constant {

@@ -120,8 +120,10 @@ Constant fold_concat(const Node& node) {
   Constant result{.dimensions = first.dimensions, .is_integer = first.is_integer};
   for (int port = 1; port < node.input_count(); ++port) {
     Dimensions part = node.constant(port).dimensions;
-    if (std::ssize(part) == first.rank())
-      result.dimensions[axis] = part[axis] += result.dimensions[axis];
+    if (std::ssize(part) == first.rank()) {
+      result.dimensions[axis] += part[axis];
+      part[axis] = result.dimensions[axis];
+    }
     if (part != result.dimensions) throw InputError("its inputs' shapes do not match");
   }
   const int count = checked_count(result.dimensions, max_constant_values);
@@ -194,6 +196,14 @@ Constant fold_cast(const Node& node) {
       value = decode(static_cast<std::int64_t>(value), type);
     }
   }
+  return result;
+}
+
+Constant fold_cast_like(const Node& node) {
+  Constant result = node.constant(0);
+  result.is_integer = !node.varies(1) && node.constant(1).is_integer;
+  if (!result.is_integer) return result;
+  for (double& value : result.values) value = std::trunc(value);
   return result;
 }
 

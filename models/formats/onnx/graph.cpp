@@ -104,7 +104,7 @@ void sort_graph(Graph& graph) {
 
 std::string describe(const GraphNode& node) {
   if (!node.name.empty() || node.outputs.empty()) return fmt::format("{:?}", node.name);
-  return fmt::format("with output {:?}", node.outputs.front());
+  return fmt::format("(output {:?})", node.outputs.front());
 }
 
 }  // namespace dse::onnx_import

@@ -68,15 +68,27 @@ class Importer {
   }
 
   void count_readers() {
-    const auto count = [&](const std::string& name, bool reads_values) {
+    const auto count = [&](const std::string& name, bool sees_values) {
       ++slots_[name].reads_left;
-      if (reads_values) ++slots_[name].value_readers;
+      if (sees_values) ++slots_[name].value_readers;
     };
     for (const std::string& output : graph_.outputs) count(output, true);
     for (const GraphNode& node : graph_.nodes) {
-      for (const std::string& input : node.inputs) {
-        if (!input.empty()) count(input, !reads_only_shape(node.type));
+      for (int port = 0; port < std::ssize(node.inputs); ++port) {
+        if (!node.inputs[port].empty()) count(node.inputs[port], reads_values(node.type, port));
       }
+    }
+  }
+
+  /// Bounds the time and memory that a small file can ask for.
+  void charge(const std::shared_ptr<const Value>& value) {
+    if (!value) return;
+    values_handled_ +=
+        std::visit([](const auto& tensor) { return element_count(tensor.dimensions); }, *value);
+    if (values_handled_ > max_model_values) {
+      throw InputError(fmt::format(
+          "the model is too large: its nodes' inputs and outputs are past the limit of {} values",
+          max_model_values));
     }
   }
 
@@ -84,20 +96,17 @@ class Importer {
     const GraphNode& source = graph_.nodes[next_node_++];
     const Node node(source, graph_.opset, take_operands(source));
     for (const std::string& output : source.outputs) {
-      if (!output.empty())
-        slots_[output].varies = node.any_varies() && !reads_only_shape(source.type);
+      if (!output.empty()) slots_[output].varies = node.result_varies();
     }
+    Slot& result = slots_[source.outputs.front()];
     try {
       const Operator& row = screen_node(node);
       require_one_output(source);
-      if (node.all_known()) evaluate(row, node);
+      if (node.all_known()) result.value = std::make_shared<Value>(evaluate(row, node));
     } catch (const InputError& error) {
       refusals_.add(source, error.message());
     }
-    if (values_made_ + builder_.weight_count() > max_model_values) {
-      throw InputError(fmt::format(
-          "the model's weights and tensors are past the limit of {} values", max_model_values));
-    }
+    charge(result.value);
   }
 
   std::vector<Operand> take_operands(const GraphNode& source) {
@@ -112,6 +121,7 @@ class Importer {
       } catch (const InputError& error) {
         refusals_.add(source, error.message());
       }
+      if (reads_values(source.type, static_cast<int>(operands.size()))) charge(slot.value);
       operands.push_back({slot.value, slot.varies, slot.value_readers > 1});
       if (--slot.reads_left == 0) slot.value.reset();
     }
@@ -127,17 +137,15 @@ class Importer {
     }
   }
 
-  void evaluate(const Operator& row, const Node& node) {
-    Slot& slot = slots_[node.source().outputs.front()];
-    if (slot.varies) {
+  Value evaluate(const Operator& row, const Node& node) {
+    if (node.result_varies()) {
       View view = row.import(node, builder_);
-      values_made_ += checked_count(view.dimensions, max_tensor_values);
-      slot.value = std::make_shared<Value>(std::move(view));
-    } else {
-      Constant constant = row.fold(node);
-      values_made_ += checked_count(constant.dimensions, max_constant_values);
-      slot.value = std::make_shared<Value>(std::move(constant));
+      checked_count(view.dimensions, max_tensor_values);
+      return view;
     }
+    Constant constant = row.fold(node);
+    checked_count(constant.dimensions, max_constant_values);
+    return constant;
   }
 
   const Graph& graph_;
@@ -145,7 +153,7 @@ class Importer {
   Builder builder_;
   std::map<std::string, Slot> slots_;
   std::size_t next_node_ = 0;
-  std::int64_t values_made_ = 0;
+  std::int64_t values_handled_ = 0;
 };
 
 /// The first guess at the Input layer; nothing if the graph's inputs are refused.

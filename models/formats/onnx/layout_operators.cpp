@@ -24,6 +24,10 @@ std::vector<int> permutation(const Node& node) {
   return axes;
 }
 
+[[noreturn]] void refuse_integer_cast() {
+  throw InputError("a cast of the image's values to integers is not supported");
+}
+
 }  // namespace
 
 Dimensions reshape_dimensions(const Node& node) {
@@ -102,9 +106,16 @@ Constant fold_identity(const Node& node) { return node.constant(0); }
 View import_identity(const Node& node, Builder& /*builder*/) { return node.view(0); }
 
 void screen_cast(const Node& node) {
-  if (is_integer(element_type(node.integer("to", 0)))) {
-    throw InputError("a cast of the image's values to integers is not supported");
-  }
+  if (is_integer(element_type(node.integer("to", 0)))) refuse_integer_cast();
+}
+
+void screen_cast_like(const Node& node) {
+  if (!node.varies(1) && node.is_known(1) && node.constant(1).is_integer) refuse_integer_cast();
+}
+
+Constant fold_dropout(const Node& node) {
+  screen_dropout(node);
+  return node.constant(0);
 }
 
 void screen_dropout(const Node& node) {

@@ -56,6 +56,7 @@ Layer dense_layer(const View& input, const Shape& shape, const Constant& filters
 
 /// Multiplies each vector along the input's last axis by `filters`, which is [output][input].
 View multiply(const Node& node, Builder& builder, View input, Constant filters) {
+  require_within_image(input, input.rank() - 1);
   const std::int64_t outputs = filters.dimensions[0];
   const std::int64_t length = filters.dimensions[1];
   if (input.dimensions.back() != length || outputs == 0) {
@@ -63,7 +64,6 @@ View multiply(const Node& node, Builder& builder, View input, Constant filters) 
                                  length, outputs, dse::describe(input.batched_dimensions())));
   }
   require_finite(filters.values, "weights");
-  require_within_image(input, input.rank() - 1);
   Dimensions dimensions = input.dimensions;
   dimensions.back() = outputs;
   Picks order(checked_count(dimensions, max_tensor_values));

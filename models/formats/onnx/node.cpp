@@ -8,7 +8,12 @@
 
 namespace dse::onnx_import {
 
-bool Node::any_varies() const { return std::ranges::any_of(operands_, &Operand::varies); }
+bool Node::result_varies() const {
+  for (int port = 0; port < input_count(); ++port) {
+    if (varies(port) && reads_values(source_.type, port)) return true;
+  }
+  return false;
+}
 
 bool Node::all_known() const {
   for (int port = 0; port < input_count(); ++port) {

@@ -15,6 +15,11 @@ namespace dse::onnx_import {
 
 using Value = std::variant<Constant, View>;
 
+/// False where an operator looks only at an input's shape or type.
+constexpr bool reads_values(std::string_view type, int port) {
+  return type != "Shape" && type != "Size" && !(type == "CastLike" && port == 1);
+}
+
 struct Operand {
   std::shared_ptr<const Value> value;  ///< null if left out, or if it comes from a refused node
   bool varies = false;                 ///< with the image; known even when the value is not
@@ -34,7 +39,7 @@ class Node {
   int input_count() const { return static_cast<int>(operands_.size()); }
   bool has_input(int port) const { return port < input_count() && !source_.inputs[port].empty(); }
   bool varies(int port) const { return port < input_count() && operands_[port].varies; }
-  bool any_varies() const;
+  bool result_varies() const;
   /// False if an operand comes from a refused node.
   bool is_known(int port) const { return !has_input(port) || operands_[port].value != nullptr; }
   bool all_known() const;

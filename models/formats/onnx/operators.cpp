@@ -100,8 +100,9 @@ constexpr auto operators = std::to_array<Operator>({
     reshaper<unsqueeze_dimensions>("Unsqueeze", "axes"),
     {"Transpose", "perm", fold_transpose, import_transpose},
     {"Identity", "", fold_identity, import_identity},
-    {"Dropout", "is_test ratio seed", fold_identity, import_identity, screen_dropout},
+    {"Dropout", "is_test ratio seed", fold_dropout, import_identity, screen_dropout},
     {"Cast", "saturate to", fold_cast, import_identity, screen_cast},
+    {"CastLike", "saturate", fold_cast_like, import_identity, screen_cast_like},
 
     // Only on constants and shapes.
     {"Constant", "value value_float value_floats value_int value_ints", fold_constant},
@@ -150,7 +151,7 @@ const Operator& screen_node(const Node& node) {
       throw InputError(fmt::format("the attribute {:?} is not supported", name));
     }
   }
-  if (!node.any_varies() || reads_only_shape(type)) {
+  if (!node.result_varies()) {
     if (row->fold == nullptr) throw InputError("this operator is not supported on constants");
   } else if (row->import == nullptr) {
     throw InputError("this operator is supported only on constants and shapes");

@@ -23,22 +23,19 @@ struct Operator {
   Screen* screen = nullptr;
 };
 
-/// Whether the operator looks only at its input's shape, and not at the values.
-constexpr bool reads_only_shape(std::string_view type) { return type == "Shape" || type == "Size"; }
-
 /// The node's row. Throws InputError if the node is not supported.
 const Operator& screen_node(const Node& node);
 
 // constant_operators.cpp
 Fold fold_constant, fold_constant_of_shape, fold_shape, fold_size, fold_range, fold_gather,
-    fold_concat, fold_slice, fold_expand, fold_where, fold_cast;
+    fold_concat, fold_slice, fold_expand, fold_where, fold_cast, fold_cast_like;
 
 // layout_operators.cpp
 using Reshaping = Dimensions(const Node&);
 Reshaping reshape_dimensions, flatten_dimensions, squeeze_dimensions, unsqueeze_dimensions;
-Fold fold_transpose, fold_identity;
+Fold fold_transpose, fold_identity, fold_dropout;
 Import import_transpose, import_pad, import_identity;
-Screen screen_pad, screen_cast, screen_dropout;
+Screen screen_pad, screen_cast, screen_cast_like, screen_dropout;
 
 // elementwise_operators.cpp
 Constant fold_unary(const Node& node, double (*function)(double));

@@ -102,10 +102,8 @@ void screen_window(const Node& node) {
 }
 
 void screen_conv(const Node& node) {
-  if (const std::int64_t group = node.integer("group", 1); group != 1) {
-    throw InputError(fmt::format(
-        "group = {} is not supported; grouped and depthwise convolutions must become plain ones",
-        group));
+  if (node.integer("group", 1) != 1) {
+    throw InputError("`group` must be 1; grouped and depthwise convolutions are not supported");
   }
   if (node.varies(1) || node.varies(2)) {
     throw InputError("its weights must be constants, not depend on the model's input");

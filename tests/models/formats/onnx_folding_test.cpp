@@ -1,0 +1,130 @@
+#include "tests/models/formats/checks.hpp"
+#include "tests/models/formats/onnx_graph.hpp"
+
+namespace dse::testing {
+namespace {
+
+/// Two channels of two cells, through a convolution that changes nothing.
+std::string copy_channels(OnnxGraph& graph, const Attributes& attributes = {}) {
+  return graph.then("Conv", {graph.floats({2, 2, 1}, {1, 0, 0, 1})}, attributes);
+}
+
+/// (x - 1) / 2 * 4 + 10 = 2x + 8 on the first channel, and -x on the second unless told otherwise.
+void batch_norm(OnnxGraph& graph, double second_scale = -1) {
+  graph.then("BatchNormalization",
+             {graph.floats({2}, {4, second_scale}), graph.floats({2}, {10, 0}),
+              graph.floats({2}, {1, 0}), graph.floats({2}, {3.5, 0.5})},
+             {{"epsilon", 0.5}}, "norm");
+}
+
+TEST_CASE("batch norm and ReLU join the layer before") {
+  OnnxGraph graph({1, 2, 2});
+  copy_channels(graph);
+  batch_norm(graph);
+  graph.then("Relu");
+  CHECK(graph.kinds() == "input conv+relu");
+  check_close(graph.run({1, -5, 3, -4}), {10, 0, 0, 4});
+}
+
+TEST_CASE("arithmetic with constants folds, with the constant on either side") {
+  OnnxGraph graph({1, 2, 2});
+  graph.node("Sub", {graph.floats({2, 1}, {10, 20}), copy_channels(graph)});
+  graph.then("Div", {graph.floats({}, {2})});
+  graph.node("Mul", {graph.floats({1, 2, 1}, {1, 3}), graph.then("Sub", {graph.ones({1})})});
+  graph.then("Neg");
+  CHECK(graph.kinds() == "input conv");
+  check_close(graph.run({2, 4, 6, 8}), {-3, -2, -18, -15});
+}
+
+TEST_CASE("opset 6 lines a constant up by its axis") {
+  OnnxGraph graph({1, 2, 2}, 6);
+  copy_channels(graph);
+  graph.then("Add", {graph.floats({2}, {10, 20})}, {{"broadcast", 1}, {"axis", 1}});
+  check_close(graph.run(counting(4)), {10, 11, 22, 23});
+}
+
+TEST_CASE("batch norm after a ReLU") {
+  OnnxGraph graph({1, 2, 2});
+  copy_channels(graph);
+  graph.then("Relu");
+  const Values image{1, -5, 3, 4};
+  SUBCASE("folds into a following dense layer") {
+    batch_norm(graph);
+    graph.then("Flatten");
+    graph.then("MatMul", {graph.floats({4, 1}, {1000, 100, 10, 1})});
+    check_close(graph.run(image), {10766});
+  }
+  SUBCASE("folds through a max pool into an unpadded convolution") {
+    batch_norm(graph, 3);
+    graph.then("MaxPool", {}, {{"kernel_shape", Dimensions{2}}});
+    copy_channels(graph);
+    CHECK(graph.kinds() == "input conv+relu maxpool conv");
+    check_close(graph.run(image), {10, 12});
+  }
+  SUBCASE("does not pass a max pool with a negative scale") {
+    batch_norm(graph);
+    graph.then("MaxPool", {}, {{"kernel_shape", Dimensions{2}}});
+    copy_channels(graph);
+    check_mentions(graph.refusal(), {"BatchNormalization \"norm\"", "cannot be folded"});
+  }
+  SUBCASE("does not fold into a padded convolution") {
+    batch_norm(graph);
+    copy_channels(graph, {{"pads", Dimensions{1, 0}}});
+    check_mentions(graph.refusal(), {"BatchNormalization \"norm\"", "cannot be folded"});
+  }
+}
+
+TEST_CASE("a scale without a shift folds into a padded convolution") {
+  OnnxGraph graph({1, 2, 2});
+  graph.then("Div", {graph.floats({}, {4})});
+  copy_channels(graph, {{"pads", Dimensions{1, 0}}});
+  check_close(graph.run({4, 8, 12, 16}), {0, 1, 2, 0, 3, 4});
+}
+
+TEST_CASE("batch norm folds back through a sum, and shifts it once") {
+  OnnxGraph graph({1, 2, 2});
+  const std::string first = copy_channels(graph);
+  graph.node("Add", {first, copy_channels(graph)});
+  batch_norm(graph);
+  check_close(graph.run(counting(4, 1)), {12, 16, -6, -8});
+}
+
+TEST_CASE("a layer with another reader is left as it is") {
+  OnnxGraph graph({1, 2, 2});
+  const std::string shared = copy_channels(graph);
+  graph.then("Identity");
+  SUBCASE("by a ReLU") {
+    graph.then("Relu");
+    graph.then("Add", {shared});
+    CHECK(graph.kinds() == "input conv activation+relu add");
+    check_close(graph.run({1, -2, 3, -4}), {2, -2, 6, -4});
+  }
+  SUBCASE("by a batch norm") {
+    batch_norm(graph);
+    copy_channels(graph);
+    graph.then("Add", {shared});
+    check_close(graph.run(counting(4, 1)), {11, 14, 0, 0});
+  }
+}
+
+TEST_CASE("a dead node or a Shape is not a reader") {
+  OnnxGraph graph({1, 2, 2});
+  const std::string features = copy_channels(graph);
+  graph.node("Sigmoid", {features});
+  const std::string shape = graph.node("Shape", {features});
+  graph.node("Clip", {features, graph.floats({}, {0})});
+  graph.then("Reshape", {shape});
+  CHECK(graph.kinds() == "input conv+relu");
+}
+
+TEST_CASE("folding leaves shared weights alone") {
+  OnnxGraph graph({1, 1});
+  const std::string weight = graph.floats({1, 1}, {3});
+  graph.then("MatMul", {weight});
+  graph.then("Mul", {graph.floats({}, {10})});
+  graph.then("MatMul", {weight});
+  check_close(graph.run({1}), {90});
+}
+
+}  // namespace
+}  // namespace dse::testing
