@@ -36,6 +36,9 @@ dse_component(cli dse/cli dse_report CLI11::CLI11)
 
 add_executable(dse dse/cli/main.cpp)
 target_link_libraries(dse PRIVATE dse_cli)
+add_executable(dse-worker dse/search/worker_main.cpp)
+target_link_libraries(dse-worker PRIVATE dse_search)
+add_dependencies(dse dse-worker)
 add_dependencies(test_cli dse)
 target_link_libraries(test_formats PRIVATE dse_layers)  # imported models are checked by running them
 target_compile_definitions(dse_study PRIVATE DSE_CONFIGS_DIR="${PROJECT_SOURCE_DIR}/configs")

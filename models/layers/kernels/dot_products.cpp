@@ -8,7 +8,7 @@ namespace dse {
 namespace {
 
 constexpr int kShortBits = 16;
-constexpr int kPairSumBits = 32;
+constexpr int kLongBits = 32;
 
 /// The greatest sum of magnitudes among `count` consecutive weights of one filter.
 Raw heaviest_run(std::span<const Raw> weights, std::size_t length, std::size_t count) {
@@ -43,16 +43,15 @@ void multiply_wide(const DotJob<Wide, Wide>& job) {
 }
 
 Lanes fastest_lanes(const IntegerWidths& widths, const ProductRule& rule) {
+  const auto fits = [&](int operand_bits) {
+    return std::max(widths.input, widths.weight) <= operand_bits &&
+           std::max(widths.product_sum, widths.result) <= 2 * operand_bits;
+  };
   const bool has_pairs = std::get<DotKernel<std::int16_t, std::int32_t>>(dot_kernels()).lanes > 0;
-  if (has_pairs && std::max(widths.input, widths.weight) <= kShortBits &&
-      std::max(widths.product_sum, widths.result) <= kPairSumBits &&
-      (rule.dropped_bits == 0 || rule.chunk_steps > 0)) {
+  if (has_pairs && fits(kShortBits) && (rule.dropped_bits == 0 || rule.chunk_steps > 0)) {
     return Lanes::Shorts;
   }
-  const int in_doubles =
-      std::max({widths.input + widths.weight, widths.product_sum, rule.dropped_bits});
-  return in_doubles <= kDoubleLaneBits && widths.result <= kMaxWidth ? Lanes::Doubles
-                                                                     : Lanes::Wides;
+  return fits(kLongBits) && rule.dropped_bits <= kMostDroppedBits ? Lanes::Longs : Lanes::Wides;
 }
 
 int chunk_steps(const WeightTable& weights, int length, Wide largest_input,

@@ -80,8 +80,8 @@ struct IntegerWidths {
   int result = 0;  ///< with the bias, and through the casts
 };
 
-/// What integers are multiplied in, from the fastest to the widest.
-enum class Lanes : std::uint8_t { Shorts, Doubles, Wides };
+/// What integers are multiplied in: 16 bits with 32-bit sums, 32 with 64, or 128 with 128.
+enum class Lanes : std::uint8_t { Shorts, Longs, Wides };
 
 Lanes fastest_lanes(const IntegerWidths& widths, const ProductRule& rule);
 
@@ -89,7 +89,7 @@ Lanes fastest_lanes(const IntegerWidths& widths, const ProductRule& rule);
 template <typename Make>
 auto with_lanes(Lanes lanes, const Make& make) {
   if (lanes == Lanes::Shorts) return make(std::int16_t{}, std::int32_t{});
-  if (lanes == Lanes::Doubles) return make(double{}, Raw{});
+  if (lanes == Lanes::Longs) return make(Raw{}, Raw{});
   return make(Wide{}, Wide{});
 }
 

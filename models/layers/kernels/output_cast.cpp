@@ -30,7 +30,7 @@ std::int64_t cast_reals(std::span<const double> reals, Activation activation,
   // The scale is at least 1, since scaling down could flush a tiny value to zero.
   const int scale_bits = std::max(format.fraction_bits() + 1, 0);
   if (row_kernels().to_sticky(reals, std::ldexp(1.0, scale_bits), out)) {
-    const OutputCast<Raw> finish({kDoubleLaneBits, scale_bits + 1}, activation, format);
+    const OutputCast<Raw> finish({kStickyBits, scale_bits + 1}, activation, format);
     return finish(out, std::ssize(reals), out);
   }
   std::int64_t overflows = 0;

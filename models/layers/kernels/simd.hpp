@@ -12,8 +12,10 @@
 
 namespace dse {
 
-/// Integers of up to this many bits pass between doubles and Raws by a single addition.
-constexpr int kDoubleLaneBits = 52;
+/// The most bits that a product can lose in a 64-bit lane.
+constexpr int kMostDroppedBits = 62;
+/// Integers of up to this many bits pass from a double to a Raw by a single addition.
+constexpr int kStickyBits = 52;
 
 /// What happens between multiplying and adding the bias; see SumPlan.
 struct ProductRule {
@@ -44,7 +46,7 @@ struct DotKernel {
   void (*run)(const DotJob<Operand, Sum>&) = nullptr;
 };
 
-using DotKernels = std::tuple<DotKernel<std::int16_t, std::int32_t>, DotKernel<double, Raw>,
+using DotKernels = std::tuple<DotKernel<std::int16_t, std::int32_t>, DotKernel<Raw, Raw>,
                               DotKernel<float, float>, DotKernel<double, double>>;
 
 const DotKernels& dot_kernels();
@@ -74,9 +76,8 @@ struct RowKernels {
       cast;
   std::tuple<MaxKernel<Raw>, MaxKernel<float>, MaxKernel<double>> max;
   void (*to_shorts)(const Raw*, std::int64_t count, std::int16_t*);
-  void (*to_doubles)(const Raw*, std::int64_t count, double*);
   /// Writes 2 floor(real * scale), plus 1 if the floor dropped anything. Returns whether every
-  /// result is a number of at most kDoubleLaneBits bits.
+  /// result is a number of at most kStickyBits bits.
   bool (*to_sticky)(std::span<const double> reals, double scale, Raw*);
   void (*widen_range)(std::span<const float>, Range&);
 };

@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <cstring>
 
 #include "models/layers/kernels/simd.hpp"
@@ -9,6 +7,13 @@
 #define HWY_TARGET_INCLUDE "models/layers/kernels/simd_dots.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+
+// With partial redundancy elimination, GCC keeps two copies of each integer sum and spills some.
+#if HWY_COMPILER_GCC_ACTUAL
+#define DSE_KEEP_IN_REGISTERS __attribute__((optimize("no-tree-pre", "fp-contract=off")))
+#else
+#define DSE_KEEP_IN_REGISTERS
+#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace dse::HWY_NAMESPACE {
@@ -22,7 +27,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 /// Floats, summed in the order of the steps.
 template <typename Real>
 struct RealMultiplier {
-  using Operand = Real;
   using State = hn::Vec<hn::ScalableTag<Real>>;
   static constexpr int kWindows = 4;
   static constexpr bool kChunked = false;
@@ -38,51 +42,65 @@ struct RealMultiplier {
   }
 };
 
-/// Integers held in doubles.
-struct WholeMultiplier : RealMultiplier<double> {
+/// 32-bit integers, each in a 64-bit lane.
+struct LongMultiplier {
+  using State = hn::Vec<hn::ScalableTag<Raw>>;
+  static constexpr int kWindows = 4;
+  static constexpr bool kChunked = false;
+  static constexpr hn::ScalableTag<Raw> operands{};
+
   int sum_shift;
 
+  static State product(State values, State weights) {
+#if HWY_TARGET == HWY_SCALAR
+    return hn::Set(operands, hn::GetLane(values) * hn::GetLane(weights));
+#else
+    const hn::ScalableTag<std::int32_t> halves;
+    return hn::MulEven(hn::BitCast(halves, values), hn::BitCast(halves, weights));
+#endif
+  }
+
+  State start() const { return hn::Zero(operands); }
+  State broadcast(const Raw* value) const { return hn::Set(operands, *value); }
+  void add(State& sum, State values, State weights) const {
+    sum = hn::Add(sum, product(values, weights));
+  }
   void store(State sum, const Raw* bias, Raw* out) const {
-    const hn::ScalableTag<Raw> raws;
-    const State magic = hn::Set(operands, 0x1.8p52);
-    const auto whole = hn::Sub(hn::BitCast(raws, hn::Add(sum, magic)), hn::BitCast(raws, magic));
-    hn::StoreU(hn::Add(hn::ShiftLeftSame(whole, sum_shift), hn::LoadU(raws, bias)), raws, out);
+    sum = hn::ShiftLeftSame(sum, sum_shift);
+    hn::StoreU(hn::Add(sum, hn::LoadU(operands, bias)), operands, out);
   }
 };
 
-/// Integers held in doubles, with each product rounded.
-struct RoundingMultiplier : WholeMultiplier {
-  explicit RoundingMultiplier(const ProductRule& rule)
-      : WholeMultiplier{{}, rule.sum_shift},
-        scale(std::ldexp(1.0, -rule.dropped_bits)),
-        to_even(rule.rounding == Rounding::HalfEven) {
-    const RoundingOffset offset = rounding_offset(rule.dropped_bits, rule.rounding);
-    always = static_cast<double>(offset.always) * scale;
-    if_negative = static_cast<double>(offset.if_negative) * scale;
-  }
+/// The same, with each product rounded. kByValue is for modes whose offset depends on the product.
+template <bool kByValue>
+struct RoundingMultiplier : LongMultiplier {
+  static constexpr int kWindows = kByValue ? 2 : 3;
+  /// Few processors shift signed 64-bit lanes, so products are lifted by this while they shift.
+  static constexpr Raw kLift = Raw{1} << kMostDroppedBits;
 
-  State broadcast(const double* value) const { return hn::Set(operands, *value * scale); }
+  int dropped_bits;
+  RoundingOffset offset;
+
+  State shifted(State lifted) const {
+    const hn::ScalableTag<std::uint64_t> bits;
+    return hn::BitCast(operands, hn::ShiftRightSame(hn::BitCast(bits, lifted), dropped_bits));
+  }
   void add(State& sum, State values, State weights) const {
-    State product = hn::Mul(values, weights);
-    if (if_negative != 0) {
-      const auto negative = hn::Lt(product, hn::Zero(operands));
-      product = hn::Add(product, hn::IfThenElseZero(negative, hn::Set(operands, if_negative)));
+    const State exact = product(values, weights);
+    State lifted = hn::Add(exact, hn::Set(operands, kLift + offset.always));
+    if constexpr (kByValue) {
+      const State negative = hn::BroadcastSignBit(exact);
+      lifted = hn::Add(lifted, hn::And(negative, hn::Set(operands, offset.if_negative)));
+      lifted = hn::Add(lifted, hn::And(shifted(exact), hn::Set(operands, offset.if_odd)));
     }
-    sum = hn::Add(
-        sum, to_even ? hn::Round(product) : hn::Floor(hn::Add(product, hn::Set(operands, always))));
+    sum = hn::Add(sum, hn::Sub(shifted(lifted), hn::Set(operands, kLift >> dropped_bits)));
   }
-
-  double scale;
-  bool to_even;
-  double always;
-  double if_negative;
 };
 
 #if HWY_TARGET != HWY_SCALAR
 
 /// 16-bit integers, two to a 32-bit lane.
 struct PairMultiplier {
-  using Operand = std::int16_t;
   using Pairs = hn::Vec<hn::ScalableTag<std::int16_t>>;
   using Sums = hn::Vec<hn::ScalableTag<std::int32_t>>;
   using State = Sums;
@@ -164,7 +182,7 @@ HWY_INLINE void multiply_block(const Multiplier& multiplier, const DotJob<Operan
   do {
     const std::size_t end =
         Multiplier::kChunked ? std::min(step + job.rule.chunk_steps, steps) : steps;
-    do {
+    for (; step < end; ++step) {
       decltype(hn::Zero(Multiplier::operands)) filters[kGroups];
       for (int g = 0; g < kGroups; ++g) {
         filters[g] = hn::Load(Multiplier::operands, weights + (g * steps + step) * kStepSize);
@@ -173,7 +191,7 @@ HWY_INLINE void multiply_block(const Multiplier& multiplier, const DotJob<Operan
         const auto values = multiplier.broadcast(windows[w] + job.steps[step]);
         for (int g = 0; g < kGroups; ++g) multiplier.add(states[w][g], values, filters[g]);
       }
-    } while (++step < end);
+    }
     if constexpr (Multiplier::kChunked) {
       for (int w = 0; w < kWindows; ++w) {
         for (int g = 0; g < kGroups; ++g) multiplier.end_chunk(states[w][g]);
@@ -192,7 +210,8 @@ HWY_INLINE void multiply_block(const Multiplier& multiplier, const DotJob<Operan
 
 /// Takes its arguments by value, so that the compiler need not read them again after each store.
 template <int kGroups, typename Multiplier, typename Job>
-HWY_NOINLINE void multiply_groups(const Multiplier multiplier, const Job job, int group) {
+HWY_NOINLINE DSE_KEEP_IN_REGISTERS void multiply_groups(const Multiplier multiplier, const Job job,
+                                                        int group) {
   constexpr int kWindows = Multiplier::kWindows * 2 / kGroups;
   std::size_t window = 0;
   for (; window + kWindows <= job.origins.size(); window += kWindows) {
@@ -216,11 +235,16 @@ void multiply_reals(const DotJob<Real, Real>& job) {
   multiply(RealMultiplier<Real>{}, job);
 }
 
-void multiply_wholes(const DotJob<double, Raw>& job) {
-  if (job.rule.dropped_bits == 0) {
-    multiply(WholeMultiplier{{}, job.rule.sum_shift}, job);
+void multiply_longs(const DotJob<Raw, Raw>& job) {
+  const LongMultiplier exact{job.rule.sum_shift};
+  const int dropped_bits = job.rule.dropped_bits;
+  const RoundingOffset offset = rounding_offset(dropped_bits, job.rule.rounding);
+  if (dropped_bits == 0) {
+    multiply(exact, job);
+  } else if (offset.if_negative == 0 && offset.if_odd == 0) {
+    multiply(RoundingMultiplier<false>{exact, dropped_bits, offset}, job);
   } else {
-    multiply(RoundingMultiplier(job.rule), job);
+    multiply(RoundingMultiplier<true>{exact, dropped_bits, offset}, job);
   }
 }
 
@@ -247,7 +271,7 @@ constexpr DotKernel<std::int16_t, std::int32_t> kPairKernel;
 
 const DotKernels* target_dot_kernels() {
   static constexpr DotKernels kKernels{kPairKernel,
-                                       {kLanes<Raw>, multiply_wholes},
+                                       {kLanes<Raw>, multiply_longs},
                                        {kLanes<float>, multiply_reals<float>},
                                        {kLanes<double>, multiply_reals<double>}};
   return &kKernels;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <limits>
 #include <type_traits>
 
@@ -119,16 +118,9 @@ void max_windows(const Value* values, std::span<const std::int64_t> origins,
   });
 }
 
-// The compiler vectorises the next two for each target.
-
+/// The compiler vectorises this for each target.
 void to_shorts(const Raw* values, std::int64_t count, std::int16_t* shorts) {
   for (std::int64_t at = 0; at < count; ++at) shorts[at] = static_cast<std::int16_t>(values[at]);
-}
-
-void to_doubles(const Raw* values, std::int64_t count, double* doubles) {
-  for (std::int64_t at = 0; at < count; ++at) {
-    doubles[at] = std::bit_cast<double>(values[at] + std::bit_cast<Raw>(kMagic)) - kMagic;
-  }
 }
 
 bool to_sticky(std::span<const double> reals, double scale, Raw* out) {
@@ -136,7 +128,7 @@ bool to_sticky(std::span<const double> reals, double scale, Raw* out) {
   split_lanes<double>(std::ssize(reals), [&](auto tag, std::int64_t at, std::int64_t end) HWY_ATTR {
     const hn::RebindToSigned<decltype(tag)> raws;
     const auto magic = hn::Set(tag, kMagic);
-    const auto limit = hn::Set(tag, static_cast<double>(Raw{1} << (kDoubleLaneBits - 3)));
+    const auto limit = hn::Set(tag, static_cast<double>(Raw{1} << (kStickyBits - 3)));
     auto small = hn::Lt(limit, magic);
     for (const double* values = reals.data(); at < end; at += hn::Lanes(tag)) {
       const auto scaled = hn::Mul(hn::LoadU(tag, values + at), hn::Set(tag, scale));
@@ -170,7 +162,6 @@ const RowKernels* target_row_kernels() {
                cast_row<Raw, Raw>},
       .max = {max_windows<Raw>, max_windows<float>, max_windows<double>},
       .to_shorts = to_shorts,
-      .to_doubles = to_doubles,
       .to_sticky = to_sticky,
       .widen_range = widen_range};
   return &kKernels;

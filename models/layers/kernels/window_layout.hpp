@@ -79,8 +79,6 @@ class WindowLayout {
   void convert(const Value* values, std::int64_t count, Operand* operands) const {
     if constexpr (std::is_same_v<Operand, std::int16_t>) {
       simd_->to_shorts(values, count, operands);
-    } else if constexpr (std::is_same_v<Operand, double> && std::is_same_v<Value, Raw>) {
-      simd_->to_doubles(values, count, operands);
     } else {
       std::copy_n(values, count, operands);
     }

@@ -235,11 +235,11 @@ TEST_CASE("measured ranges are each layer's least and greatest value") {
 }
 
 TEST_CASE("long sums of extreme values do not overflow their lanes") {
-  for (const int width : {8, 11, 12, 15, 16, 17, 21, 22, 26, 27}) {
-    for (const int dropped : {0, 1, 10, 15, 16}) {
+  for (const int width : {8, 11, 12, 15, 16, 17, 27, 28, 32, 33}) {
+    for (const int dropped : {0, 1, 10, 15, 16, 2 * width - 2}) {
       for (const double weight : {-1.0, 0.9999999999, -0.0301}) {
         const FixedFormat format{width, 1, true, Rounding::Down, Overflow::Saturate};
-        const FixedFormat sums{2 * width + 8 - dropped, 10};
+        const FixedFormat sums{std::min(2 * width + 8 - dropped, 64), 10};
         const NetworkBuilder builder = neuron(Reals(511, weight), -1);
         const std::vector<LayerFormats> formats{{format}, {sums, format, format, sums}};
         const auto arithmetic = settle_arithmetic(builder.build(), formats);

@@ -99,8 +99,8 @@ RandomCase random_case(std::uint64_t seed) {
   for (int layers = between(random, 1, 3); layers > 0; --layers) add_layer(builder, random);
 
   RandomCase made{.network = builder.build()};
-  // Either side of each limit between 16-bit lanes, doubles and 128-bit integers.
-  const int width = random.pick(std::array{3, 6, 8, 8, 12, 14, 16, 16, 17, 24, 27, 32, 48, 63});
+  // Either side of each limit between 16-bit, 32-bit and 128-bit operands.
+  const int width = random.pick(std::array{3, 6, 8, 8, 12, 14, 16, 16, 17, 24, 30, 33, 48, 63});
   for (int layer = 0; layer <= builder.last(); ++layer) {
     made.formats.push_back(random_formats(random, width));
   }

@@ -1,0 +1,118 @@
+"""Measures dse and its peers in one run, and prints a Markdown table."""
+
+import argparse
+import contextlib
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import peer_hls4ml
+import peer_onnxruntime
+import peer_scalesim
+from onnx_chain import Floats
+
+CONFIGS = Path(__file__).resolve().parents[2] / "configs"
+EXAMPLE = CONFIGS / "networks/cifar10.onnx"
+HLS4ML_IMAGES = 10
+
+
+class Row(NamedTuple):
+    what: str
+    measured: str = ""
+    peer: str = ""
+    ratio: str = ""
+    target: str = ""
+
+
+def rate(build: Path, benchmark: str, model: Path = EXAMPLE) -> float:
+    """A benchmark's items per second: the best of three runs, as for onnxruntime."""
+    flags = [f"filter=^{benchmark}/real_time", "repetitions=3", "format=json"]
+    command = [str(build / "bin/bench"), *(f"--benchmark_{flag}" for flag in flags)]
+    if model != EXAMPLE:
+        command.append(str(model))
+    runs = json.loads(subprocess.check_output(command))["benchmarks"]
+    return max(float(run["items_per_second"]) for run in runs if run["run_type"] == "iteration")
+
+
+def per_second(images: float) -> str:
+    return f"{images:,.0f} images/s" if images >= 100 else f"{images:.1f} images/s"
+
+
+def rate_row(what: str, ours: float, peer: str, theirs: float, target: str = "") -> Row:
+    ratio = ours / theirs
+    shown = f"{ratio:,.0f}x" if ratio >= 100 else f"{ratio:.2f}x"
+    return Row(what, per_second(ours), f"{peer}: {per_second(theirs)}", shown, target)
+
+
+def onnxruntime_rows(build: Path, model: Path) -> Iterator[Row]:
+    theirs, batch = peer_onnxruntime.images_per_second(model)
+    peer = f"onnxruntime float32, batch {batch}"
+    one = rate(build, "infer_8_bits/one_thread", model)
+    two = rate(build, "infer_8_bits/two_threads", model)
+    single = rate(build, "infer_uniform/float32", model)
+    yield rate_row(f"{model.name}, 8 bits, one thread", one, peer, theirs, "0.8x")
+    yield rate_row(f"{model.name}, 8 bits, two threads", two, "one thread", one, "1.7x")
+    yield rate_row(f"{model.name}, float32, one thread", single, peer, theirs)
+
+
+def sample_images(count: int) -> Floats:
+    records = np.fromfile(CONFIGS / "data/cifar10-sample.bin", np.uint8).reshape(-1, 1 + 3 * 32**2)
+    return (records[:count, 1:].reshape(-1, 3, 32, 32) / 255).astype(np.float32)
+
+
+def outputs_in_hls4ml_format(build: Path, images: Floats, scratch: Path) -> Floats:
+    keys = ("input", "weights", "bias", "activations", "accumulator")
+    design = {"version": 1, "model": str(EXAMPLE)}
+    design["precision"] = dict.fromkeys(keys, peer_hls4ml.FORMAT)
+    (scratch / "design.yaml").write_text(json.dumps(design))
+    np.save(scratch / "x.npy", images)
+    arguments = ["infer", "design.yaml", "--input", "x.npy", "--output", "y.npy"]
+    subprocess.run([build / "bin/dse", *arguments], cwd=scratch, check=True, stdout=subprocess.PIPE)
+    outputs: Floats = np.load(scratch / "y.npy")
+    return outputs
+
+
+def hls4ml_rows(build: Path, scratch: Path) -> Iterator[Row]:
+    images = sample_images(HLS4ML_IMAGES)
+    expected, theirs = peer_hls4ml.simulate(EXAMPLE, images, scratch / "hls4ml")
+    ours = rate(build, "infer_uniform/hls4ml_default")
+    peer = "hls4ml C simulation"
+    what = f"{EXAMPLE.name}, `{peer_hls4ml.FORMAT}` throughout, one thread"
+    yield rate_row(what, ours, peer, theirs, "250x")
+    differing = np.count_nonzero(outputs_in_hls4ml_format(build, images, scratch) != expected)
+    measured = f"{differing} of {expected.size} outputs differ"
+    yield Row(f"its bits, on {len(images)} images", measured, peer, target="none")
+
+
+def scalesim_rows(scratch: Path) -> Iterator[Row]:
+    seconds = peer_scalesim.seconds(EXAMPLE, scratch / "scalesim")
+    yield Row("cycles of the convolutions", peer=f"SCALE-Sim 3, 16x16 os: {seconds:.1f} s")
+
+
+def measure(build: Path, models: list[Path], scratch: Path) -> Iterator[Row]:
+    for model in [EXAMPLE, *models]:
+        yield from onnxruntime_rows(build, model)
+    yield from hls4ml_rows(build, scratch)
+    yield from scalesim_rows(scratch)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the build folder")
+    parser.add_argument("models", type=Path, nargs="*", help="more ONNX models to time")
+    arguments = parser.parse_args()
+    table = sys.stdout
+    print("|", " | ".join(Row._fields), "|\n" + "|---" * len(Row._fields) + "|", flush=True)
+    # The peers print their progress, which must stay out of the table.
+    with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(sys.stderr):
+        for row in measure(arguments.build.resolve(), arguments.models, Path(scratch)):
+            print("|", " | ".join(row), "|", file=table, flush=True)
+
+
+if __name__ == "__main__":
+    main()
