@@ -83,8 +83,8 @@ TEST_CASE("a scale without a shift folds into a padded convolution") {
 
 TEST_CASE("batch norm folds back through a sum, and shifts it once") {
   OnnxGraph graph({1, 2, 2});
-  const std::string first = copy_channels(graph);
-  graph.node("Add", {first, copy_channels(graph)});
+  const std::vector<std::string> inputs{"x", graph.floats({2, 2, 1}, {1, 0, 0, 1})};
+  graph.node("Add", {graph.node("Conv", inputs), graph.node("Conv", inputs)});
   batch_norm(graph);
   check_close(graph.run(counting(4, 1)), {12, 16, -6, -8});
 }
