@@ -32,7 +32,7 @@ void image_flags(CLI::App& app, Arguments& arguments) {
   add_path(app, "--output", arguments.output, "FILE", "Write the outputs here, as .npy");
 }
 
-[[maybe_unused]] void sweep_flags(CLI::App& app, Arguments& arguments) {
+void sweep_flags(CLI::App& app, Arguments& arguments) {
   add_path(app, "--out", arguments.out, "DIR", "Where the results go (default: results/NAME)");
   app.add_option("--simulate", arguments.simulated_points,
                  "How many points of the front to simulate")
@@ -47,7 +47,7 @@ void infer_flags(CLI::App& app, Arguments& arguments) {
   add_path(app, "--dump", arguments.dump, "DIR", "Write each layer's values here, as LAYER.npy");
 }
 
-[[maybe_unused]] void simulate_flags(CLI::App& app, Arguments& arguments) {
+void simulate_flags(CLI::App& app, Arguments& arguments) {
   image_flags(app, arguments);
   add_path(app, "--vcd", arguments.vcd, "FILE", "Write waveforms here");
   app.add_option_function<std::uint64_t>(
@@ -68,10 +68,17 @@ struct Command {
 };
 
 constexpr std::array commands{
+    Command{"sweep", "STUDY", "Explore the designs, and write their Pareto front",
+            "dse sweep cifar10.yaml", sweep_flags, run_sweep},
     Command{"inspect", "MODEL|STUDY", "Show the layers, their formats and their legal factors",
             "dse inspect cifar10.yaml", no_flags, run_inspect},
     Command{"infer", "MODEL|DESIGN", "Run the bit-exact reference",
             "dse infer net.onnx --input x.npy --output y.npy", infer_flags, run_infer},
+    Command{"estimate", "DESIGN", "Estimate cycles and resources, by layer",
+            "dse estimate results/cifar10/designs/d001.yaml", no_flags, run_estimate},
+    Command{"simulate", "DESIGN", "Simulate in SystemC: values, cycles, stalls and FIFO peaks",
+            "dse simulate results/cifar10/designs/d001.yaml --vcd waves.vcd", simulate_flags,
+            run_simulate},
 };
 
 void add_command(CLI::App& program, const Command& command, Arguments& arguments) {

@@ -86,6 +86,13 @@ OperandBits operand_bits(const Design& design, const Stage& stage) {
           stage.weights ? stage.weights->weight_bits : 0};
 }
 
+std::string_view datapath_name(const Design& design, const Stage& stage) {
+  const Layer& layer = design.network().layers[stage.layer];
+  if (layer.kind == LayerKind::Dense) return "dense";
+  if (stage.choice.datapath == Datapath::Winograd) return "winograd";
+  return layer.window.taps() == 1 ? "pointwise" : "im2col";
+}
+
 bool needs_divider(const Design& design, const Stage& stage) {
   const Layer& layer = design.network().layers[stage.layer];
   if (stage.kind != StageKind::Reduce || layer.kind != LayerKind::AveragePool) return false;

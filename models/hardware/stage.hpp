@@ -34,6 +34,7 @@ struct Stage {
   std::optional<WeightBanks> weights;  ///< of a Matrix stage
   Stream output;
 
+  std::int64_t reuse() const { return input_folds * output.beats_per_token(); }
   Cycles group_cycles() const { return output.token_cycles(); }
   Cycles frame_cycles() const { return output.tokens() * group_cycles(); }
   /// Winograd multiplies every cell of a tile apart; otherwise 1.
@@ -69,6 +70,9 @@ struct OperandBits {
 };
 
 OperandBits operand_bits(const Design& design, const Stage& stage);
+
+/// "im2col", "pointwise", "winograd" or "dense", for a Matrix stage.
+std::string_view datapath_name(const Design& design, const Stage& stage);
 
 /// Whether an average's divisor is not always the same power of two.
 bool needs_divider(const Design& design, const Stage& stage);

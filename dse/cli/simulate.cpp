@@ -1,0 +1,131 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "dse/cli/commands.hpp"
+#include "dse/cli/inputs.hpp"
+#include "dse/cli/output.hpp"
+#include "dse/report/records.hpp"
+#include "dse/report/summaries.hpp"
+#include "dse/report/table.hpp"
+#include "models/layers/inference.hpp"
+#include "models/support/error.hpp"
+#include "sim/systems/simulation.hpp"
+
+namespace dse {
+namespace {
+
+/// The images of --input. Without it: for --output all of the study's data, and otherwise one image
+/// of it, if it is there.
+Batch images_to_run(Arguments arguments, LoadedDesign loaded) {
+  auto& data = loaded.provenance.data;
+  if (arguments.no_values) return {};
+  if (arguments.input.empty() && arguments.output.empty()) {
+    if (!data || !std::filesystem::exists(data->folder.empty() ? data->images : data->folder))
+      return {};
+    data->limit = 1;
+  }
+  std::optional<DataSet> inputs = load_inputs(arguments, loaded);
+  if (!inputs) throw InputError({arguments.file}, "--output needs images to run; add --input FILE");
+  return std::move(inputs->images);
+}
+
+struct ValueRun {
+  Batch outputs;
+  Cycles cycles = 0;
+  std::int64_t mismatches = 0;  ///< values that differ from the reference
+};
+
+/// Runs images from DRAM to DRAM, and compares what arrives with the reference.
+ValueRun run_images(const Arguments& arguments, const Design& design, const Pipeline& pipeline,
+                    const Batch& images) {
+  const Arithmetic& arithmetic = *design.arithmetic;
+  const std::vector<Raw> raw = to_raw(images.values, arithmetic.output_format(0));
+  const Run run = run_dataflow(design, pipeline,
+                               {.frames = std::max<std::int64_t>(images.count, 1),
+                                .images = raw,
+                                .through_dma = true,
+                                .stall_seed = arguments.stall_seed,
+                                .vcd = arguments.vcd});
+  ensure(run.deadlock.empty(), "a design that ran before has deadlocked");
+  ValueRun result{.cycles = run.total_cycles};
+  if (images.count == 0) return result;
+
+  result.outputs = infer(arithmetic, images).outputs;
+  const std::vector<double> reference =
+      std::exchange(result.outputs.values,
+                    to_real(run.outputs, arithmetic.output_format(design.network().size() - 1)));
+  for (std::size_t index = 0; index < reference.size(); ++index) {
+    result.mismatches += reference[index] != result.outputs.values[index] ? 1 : 0;
+  }
+  return result;
+}
+
+Json simulation_json(const Simulation& simulation, const Pipeline& pipeline,
+                     const ValueRun& values) {
+  Json object = figures_json(simulation.design, pipeline, simulation.figures, true);
+  for (int index = 0; index < pipeline.size(); ++index) {
+    const NodeRun& run = simulation.run.nodes[index];
+    Json& entry = node_entry(object, simulation.design, index);
+    entry.update({{"busy_cycles", run.activity[StageState::Busy]},
+                  {"starved_cycles", run.activity[StageState::Starved]},
+                  {"blocked_cycles", run.activity[StageState::Blocked]},
+                  {"idle_cycles", run.activity[StageState::Idle]}});
+    for (std::size_t port = 0; port < run.fifo_peak_tokens.size(); ++port) {
+      entry["fifos"][port]["peak_pixels"] =
+          run.fifo_peak_tokens[port] * pipeline.nodes[index].inputs[port].stream.beat.pixels();
+    }
+  }
+  object.update({{"frames", simulation.frames},
+                 {"total_cycles", simulation.run.total_cycles},
+                 {"images", values.outputs.count},
+                 {"image_cycles", values.cycles},
+                 {"mismatches", values.mismatches}});
+  return object;
+}
+
+std::string values_line(const ValueRun& values) {
+  const std::int64_t images = values.outputs.count;
+  if (images == 0) return "The simulation carried no values.";
+  return fmt::format("{} {} went from DRAM to DRAM in {} cycles; {} from the reference.",
+                     with_commas(images), images == 1 ? "image" : "images",
+                     with_commas(values.cycles),
+                     values.mismatches == 0 ? "no bit differs"
+                                            : with_commas(values.mismatches) + " values differ");
+}
+
+int report_deadlock(const Arguments& arguments, const Design& design, const Deadlock& deadlock) {
+  if (!arguments.vcd.empty()) {
+    run_dataflow(design, build_pipeline(design), {.through_dma = true, .vcd = arguments.vcd});
+  }
+  fmt::print(stderr, "deadlock:\n  {}\n{}\n", fmt::join(deadlock.loop, "\n  "), deadlock.advice);
+  if (arguments.json) print_json({{"deadlock", deadlock.loop}, {"advice", deadlock.advice}});
+  return status_failed_check;
+}
+
+}  // namespace
+
+int run_simulate(const Arguments& arguments) {
+  const LoadedDesign loaded = load_design(arguments.file, arguments.overrides);
+  print_notes(loaded.notes);
+  const Batch images = images_to_run(arguments, loaded);
+  const auto outcome = located({arguments.file}, [&] { return simulate(loaded.design); });
+  if (const auto* deadlock = std::get_if<Deadlock>(&outcome))
+    return report_deadlock(arguments, loaded.design, *deadlock);
+
+  const auto& simulation = std::get<Simulation>(outcome);
+  const Design& design = simulation.design;
+  const Pipeline pipeline = build_pipeline(design);
+  const ValueRun values = run_images(arguments, design, pipeline, images);
+  if (!arguments.output.empty())
+    save_batch(arguments.output, values.outputs, design.network().layers.back().layout);
+  if (arguments.json) {
+    print_json(simulation_json(simulation, pipeline, values));
+  } else {
+    fmt::print("{}\n{}{}\n", activity_summary(simulation, pipeline),
+               figures_summary(design, pipeline, simulation.figures, true), values_line(values));
+  }
+  return values.mismatches == 0 ? status_success : status_failed_check;
+}
+
+}  // namespace dse

@@ -1,0 +1,91 @@
+#include "dse/search/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "dse/cli/commands.hpp"
+#include "dse/cli/output.hpp"
+#include "dse/cli/progress.hpp"
+#include "dse/report/records.hpp"
+#include "dse/report/results_folder.hpp"
+#include "dse/report/summaries.hpp"
+#include "models/support/error.hpp"
+
+namespace dse {
+namespace {
+
+Json accuracy_json(const Plan& plan) {
+  Json precisions = Json::object();
+  for (const Variant& variant : plan.variants) {
+    if (const auto& accuracy = variant.accuracy) {
+      precisions[variant.precision] = {{"images", accuracy->images},
+                                       {"top1", accuracy->top1},
+                                       {"float_top1", accuracy->float_top1},
+                                       {"drop_interval", {accuracy->drop_low, accuracy->drop_high}},
+                                       {"float_near_chance", accuracy->float_near_chance}};
+    }
+  }
+  return precisions;
+}
+
+Json sweep_json(const Plan& plan, const Sweep& result, const std::filesystem::path& folder) {
+  Json object{{"designs_in_space", result.space_size},
+              {"accuracy", accuracy_json(plan)},
+              {"front", Json::array()}};
+  if (result.front.empty()) {
+    object["failure"] = result.failure;
+    return object;
+  }
+  for (const Point& point : result.front) object["front"].push_back(point_json(point));
+  object.update({{"fastest", result.front[result.highlights.fastest].id},
+                 {"smallest", result.front[result.highlights.smallest].id},
+                 {"recommended", result.front[result.highlights.recommended].id},
+                 {"bound", result.bound},
+                 {"folder", folder.string()}});
+  return object;
+}
+
+Sweep sweep_with_progress(const Plan& plan, const Arguments& arguments) {
+  ProgressBar bar;
+  return located({arguments.file}, [&] {
+    return sweep(plan, arguments.simulated_points,
+                 [&](std::string_view phase, double done) { bar.show(phase, done); });
+  });
+}
+
+}  // namespace
+
+int run_sweep(const Arguments& arguments) {
+  const Plan plan = load_plan(arguments.file, arguments.overrides);
+  print_notes(plan.notes);
+  if (const auto& accuracy = plan.variants.front().accuracy;
+      accuracy && accuracy->float_near_chance) {
+    fmt::print(
+        stderr,
+        "warning: float's top-1 is {:.1f}%, near chance: the preprocessing is probably wrong; "
+        "check data.scale, data.mean and data.std\n",
+        100 * accuracy->float_top1);
+  }
+  const Sweep result = sweep_with_progress(plan, arguments);
+  print_notes(result.notes);
+
+  const std::filesystem::path folder =
+      arguments.out.empty() ? "results" / std::filesystem::path(plan.name) : arguments.out;
+  if (result.front.empty()) {
+    fmt::print(stderr, "{}\n", result.failure);
+  } else {
+    write_results(plan, result, folder);
+  }
+  if (arguments.json) {
+    print_json(sweep_json(plan, result, folder));
+  } else if (!result.front.empty()) {
+    const std::string recommended = result.front[result.highlights.recommended].id + ".yaml";
+    fmt::print("{}\n{}\npareto.csv, pareto.svg and designs/ are in {}. Next:\n  dse simulate {}\n",
+               accuracy_summary(plan), front_summary(result), folder.string(),
+               (folder / "designs" / recommended).string());
+  }
+  return result.front.empty() ? status_failed_check : status_success;
+}
+
+}  // namespace dse

@@ -1,0 +1,204 @@
+#include "dse/report/pareto_plot.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "dse/report/log_axis.hpp"
+#include "dse/report/svg.hpp"
+
+namespace dse {
+namespace {
+
+constexpr double page_width = 900;
+constexpr double panel_width = 364;
+constexpr double panel_height = 240;
+constexpr Position panel_pitch{440, 292};
+constexpr double left_edge = 72;
+constexpr double legend_top = 52;
+constexpr double legend_line = 20;
+
+// Okabe and Ito's colours, which stay apart for colour-blind readers.
+constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
+constexpr auto limit_style = R"(stroke="#222" stroke-dasharray="6 3")";
+constexpr auto uniform_line_style = R"(stroke="#999" stroke-dasharray="2 2")";
+
+/// Uniform designs further over the board than this are left off the plot.
+constexpr double most_overrun = 8;
+
+void draw_point(Svg& svg, Position at, const char* colour, bool is_simulated) {
+  svg.circle(at, is_simulated ? 3.2 : 2.2,
+             is_simulated
+                 ? fmt::format(R"(fill="{}" stroke="white" stroke-width="0.5")", colour)
+                 : fmt::format(R"(fill="none" stroke="{}" stroke-opacity="0.6" stroke-width="0.8")",
+                               colour));
+}
+
+void draw_uniform(Svg& svg, Position at) {
+  svg.star(at, 4, 4, 4, R"(fill="#888" stroke="white" stroke-width="0.5")");
+}
+
+void draw_recommended(Svg& svg, Position at) {
+  svg.star(at, 10, 9, 3.8, R"(fill="#f0e442" stroke="#222")");
+}
+
+class Plot {
+ public:
+  Plot(const Plan& plan, const Sweep& sweep)
+      : plan_(plan), sweep_(sweep), design_(sweep.front.front().design), budget_(budget(design_)) {
+    for (const Point& point : sweep.front) {
+      if (series_of(point) == series_.size()) series_.push_back(point.variant);
+    }
+    std::ranges::sort(series_);
+    std::ranges::copy_if(sweep.uniform, std::back_inserter(uniform_), [&](const Point& point) {
+      const auto worst = worst_excess(point.figures.resources, budget_);
+      return !worst || load(point.figures.resources, budget_, *worst) < most_overrun;
+    });
+  }
+
+  std::string draw() const {
+    std::vector<Resource> resources(all_resources.begin(), all_resources.end());
+    if (std::ranges::none_of(sweep_.front,
+                             [](const Point& point) { return point.figures.resources.uram > 0; })) {
+      resources.pop_back();
+    }
+    const double top =
+        legend_top + legend_line * static_cast<double>(1 + ceil_div(series_.size(), 3U));
+    const double height =
+        top + panel_pitch.y * static_cast<double>(ceil_div(resources.size(), 2U)) + 16;
+    Svg svg(page_width, height);
+    svg.text({left_edge, 26},
+             fmt::format("{} on {}: latency against resources", plan_.name, design_.board->name),
+             R"(font-size="16" font-weight="bold")");
+    draw_legend(svg);
+    for (std::size_t panel = 0; panel < resources.size(); ++panel) {
+      const std::size_t row = panel / 2;
+      draw_panel(svg, resources[panel],
+                 {left_edge + panel_pitch.x * static_cast<double>(panel % 2),
+                  top + panel_pitch.y * static_cast<double>(row)});
+    }
+    svg.text({left_edge, height - 10},
+             "Latency is from DRAM to DRAM. Resources are estimated; LUT and FF are uncalibrated.",
+             R"(font-size="11" fill="#666")");
+    return svg.finish();
+  }
+
+ private:
+  std::size_t series_of(const Point& point) const {
+    return std::ranges::find(series_, point.variant->precision, &Variant::precision) -
+           series_.begin();
+  }
+
+  static const char* colour(std::size_t series) { return colours[series % colours.size()]; }
+
+  void draw_legend(Svg& svg) const {
+    const auto entry = [&](double x, std::size_t line, const std::string& words) {
+      const Position at{left_edge + x, legend_top + legend_line * static_cast<double>(line) - 4};
+      svg.text({at.x + 22, at.y + 4}, words, "");
+      return Position{at.x + 8, at.y};
+    };
+    draw_point(svg, entry(0, 0, "simulated"), "#444", true);
+    draw_point(svg, entry(105, 0, "estimated"), "#444", false);
+    draw_recommended(
+        svg, entry(210, 0, "recommended: " + sweep_.front[sweep_.highlights.recommended].id));
+    draw_uniform(svg, entry(390, 0, "one reuse for all layers"));
+    const Position limit =
+        entry(585, 0,
+              design_.utilization < 1 ? fmt::format("{:g}% of the board", 100 * design_.utilization)
+                                      : "the board");
+    svg.line({limit.x - 8, limit.y}, {limit.x + 8, limit.y}, limit_style);
+    for (std::size_t series = 0; series < series_.size(); ++series) {
+      const auto& accuracy = series_[series]->accuracy;
+      const std::string words =
+          series_[series]->precision +
+          (accuracy ? fmt::format(", top-1 {:.1f}%", 100 * accuracy->top1) : "");
+      const Position at = entry(std::array{0, 210, 390}[series % 3], 1 + series / 3, words);
+      svg.line({at.x - 8, at.y}, {at.x + 8, at.y},
+               fmt::format(R"(stroke="{}" stroke-width="3")", colour(series)));
+    }
+  }
+
+  static void draw_frame(Svg& svg, Position corner, const LogAxis& across, const LogAxis& up) {
+    const double right = corner.x + panel_width;
+    const double bottom = corner.y + panel_height;
+    const auto grid = [](const Tick& tick) {
+      return tick.label.empty() ? R"(stroke="#f3f3f3")" : R"(stroke="#ddd")";
+    };
+    for (const Tick& tick : across.ticks()) {
+      const double x = across.position(tick.value);
+      svg.line({x, corner.y}, {x, bottom}, grid(tick));
+      if (!tick.label.empty())
+        svg.text({x, bottom + 15}, tick.label, R"(text-anchor="middle" font-size="11")");
+    }
+    for (const Tick& tick : up.ticks()) {
+      const double y = up.position(tick.value);
+      svg.line({corner.x, y}, {right, y}, grid(tick));
+      if (!tick.label.empty())
+        svg.text({corner.x - 6, y + 4}, tick.label, R"(text-anchor="end" font-size="11")");
+    }
+    svg.line(std::array{corner, Position{corner.x, bottom}, Position{right, bottom}},
+             R"(stroke="#222")");
+    svg.text({corner.x + panel_width / 2, bottom + 33}, "latency (µs)", R"(text-anchor="middle")");
+  }
+
+  void draw_panel(Svg& svg, Resource resource, Position corner) const {
+    const auto amount = [&](const Point& point) {
+      return static_cast<double>(point.figures.resources[resource]);
+    };
+    std::vector<double> latencies;
+    std::vector<double> amounts{static_cast<double>(budget_[resource])};
+    for (const auto* points : {&sweep_.front, &uniform_}) {
+      std::ranges::transform(*points, std::back_inserter(latencies), &Point::latency_us);
+      std::ranges::transform(*points, std::back_inserter(amounts), amount);
+    }
+    const LogAxis across(latencies, corner.x, corner.x + panel_width);
+    const LogAxis up(amounts, corner.y + panel_height, corner.y);
+    const auto place = [&](const Point& point) {
+      return Position{across.position(point.latency_us()), up.position(amount(point))};
+    };
+
+    draw_frame(svg, corner, across, up);
+    svg.upright_text({corner.x - 44, corner.y + panel_height / 2},
+                     resource_name(*design_.board, resource));
+    const double limit = up.position(amounts.front());
+    svg.line({corner.x, limit}, {corner.x + panel_width, limit}, limit_style);
+
+    std::vector<Position> uniform;
+    std::ranges::transform(uniform_, std::back_inserter(uniform), place);
+    svg.line(uniform, uniform_line_style);
+    for (const Position& at : uniform) draw_uniform(svg, at);
+
+    // Each precision's least of this resource at a latency, as a staircase.
+    for (std::size_t series = 0; series < series_.size(); ++series) {
+      std::vector<Position> stairs;
+      for (const Point& point : sweep_.front) {
+        const Position at = place(point);
+        if (series_of(point) != series || (!stairs.empty() && at.y <= stairs.back().y)) continue;
+        if (!stairs.empty()) stairs.push_back({at.x, stairs.back().y});
+        stairs.push_back(at);
+      }
+      svg.line(stairs, fmt::format(R"(stroke="{}" stroke-width="1.4")", colour(series)));
+    }
+    for (const bool simulated : {false, true}) {
+      for (const Point& point : sweep_.front) {
+        if (point.is_simulated == simulated)
+          draw_point(svg, place(point), colour(series_of(point)), simulated);
+      }
+    }
+    draw_recommended(svg, place(sweep_.front[sweep_.highlights.recommended]));
+  }
+
+  const Plan& plan_;
+  const Sweep& sweep_;
+  const Design& design_;
+  Resources budget_;
+  std::vector<const Variant*> series_;  ///< one for each precision
+  std::vector<Point> uniform_;
+};
+
+}  // namespace
+
+std::string pareto_svg(const Plan& plan, const Sweep& sweep) { return Plot(plan, sweep).draw(); }
+
+}  // namespace dse

@@ -1,0 +1,122 @@
+#include "dse/report/records.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+namespace dse {
+namespace {
+
+const char* source_name(bool is_simulated) { return is_simulated ? "simulated" : "estimated"; }
+
+Json timing_json(const Point& point) {
+  const Timing& timing = point.figures.timing;
+  const auto rounded = [](double value) { return std::stod(fmt::format("{:.9g}", value)); };
+  return {{"latency_cycles", timing.latency},
+          {"interval_cycles", timing.interval},
+          {"system_latency_cycles", timing.system_latency},
+          {"system_interval_cycles", timing.system_interval},
+          {"latency_us", rounded(point.latency_us())},
+          {"fps", rounded(point.fps())}};
+}
+
+Json node_json(const Design& design, const Node& node, const NodeFigures& figures) {
+  Json entry{{"name", node_name(design, node)},
+             {"latency_cycles", figures.latency},
+             {"interval_cycles", figures.interval},
+             {"fits", !worst_excess(figures.resources, budget(design))},
+             {"resources", resources_json(*design.board, figures.resources)}};
+  const Stage& stage = node.stage;
+  if (stage.weights) {
+    entry.update({{"convolution", datapath_name(design, stage)},
+                  {"reuse", stage.reuse()},
+                  {"parallel", stage.choice.parallel},
+                  {"pe", stage.choice.pe},
+                  {"simd", stage.choice.simd},
+                  {"multipliers", stage.multipliers()}});
+  }
+  entry["fifos"] = Json::array();
+  for (const Link& link : node.inputs)
+    entry["fifos"].push_back({{"depth_pixels", link.fifo_pixels()}});
+  return entry;
+}
+
+std::string csv_field(const Json& value) {
+  if (value.is_null()) return "";
+  if (!value.is_string()) return value.dump();
+  // Our own words and formats: a comma is the only sign in them that CSV gives a meaning to.
+  const auto text = value.get<std::string>();
+  return text.find(',') == std::string::npos ? text : '"' + text + '"';
+}
+
+}  // namespace
+
+Json resources_json(const Board& board, const Resources& resources) {
+  Json counts{{"lut", resources.lut},
+              {"ff", resources.ff},
+              {"dsp", resources.dsp},
+              {"bram18", board.is_intel() ? Json() : Json(resources.bram)},
+              {"uram", resources.uram}};
+  if (board.is_intel()) {
+    counts["alm"] = std::max(ceil_div(resources.lut, 2), ceil_div(resources.ff, 4));
+    counts["ram_blocks"] = resources.bram;
+  }
+  return counts;
+}
+
+Json figures_json(const Design& design, const Pipeline& pipeline, const Figures& figures,
+                  bool is_simulated) {
+  Json object{{"source", source_name(is_simulated)}};
+  object.update(timing_json({.design = design, .figures = figures}));
+  object.update({{"fits", !worst_excess(figures.resources, budget(design))},
+                 {"resources", resources_json(*design.board, figures.resources)},
+                 {"available", resources_json(*design.board, budget(design))},
+                 {"uncalibrated", {"lut", "ff"}},
+                 {"bottleneck", node_name(design, pipeline.nodes[figures.bottleneck()])},
+                 {"dma_length_bits", pipeline.transfers.length_bits},
+                 {"layers", Json::array()},
+                 {"ports", Json::array()}});
+  for (int index = 0; index < pipeline.size(); ++index) {
+    const Node& node = pipeline.nodes[index];
+    Json& entry = node_entry(object, design, index) = node_json(design, node, figures.nodes[index]);
+    for (std::size_t port = 0; port < node.inputs.size(); ++port) {
+      entry["fifos"][port]["from"] = node_name(design, pipeline.nodes[node.inputs[port].source]);
+    }
+  }
+  return object;
+}
+
+Json& node_entry(Json& figures, const Design& design, int node) {
+  const int layers = design.network().size();
+  if (node == 0) return figures["ports"][0];
+  return node < layers ? figures["layers"][node - 1] : figures["ports"][node - layers + 1];
+}
+
+Json point_json(const Point& point) {
+  Json row{{"design", point.id}, {"architecture", "dataflow"}};
+  row.update(timing_json(point));
+  row.update(resources_json(*point.design.board, point.figures.resources));
+  const std::optional<double> top1 = point.top1();
+  row.update({{"top1", top1 ? Json(*top1) : Json()},
+              {"precision", point.variant->precision},
+              {"source", source_name(point.is_simulated)}});
+  return row;
+}
+
+std::string pareto_csv(const Sweep& sweep) {
+  std::string text;
+  for (const Point& point : sweep.front) {
+    const Json row = point_json(point);
+    std::vector<std::string> names;
+    std::vector<std::string> fields;
+    for (const auto& [name, value] : row.items()) {
+      names.push_back(name);
+      fields.push_back(csv_field(value));
+    }
+    if (text.empty()) text = fmt::format("{}\n", fmt::join(names, ","));
+    text += fmt::format("{}\n", fmt::join(fields, ","));
+  }
+  return text;
+}
+
+}  // namespace dse

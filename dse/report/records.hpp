@@ -1,0 +1,28 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "dse/search/sweep.hpp"
+
+namespace dse {
+
+using Json = nlohmann::ordered_json;
+
+/// lut, ff, dsp, bram18 and uram. An Intel part leaves bram18 null, and adds alm and ram_blocks.
+Json resources_json(const Board& board, const Resources& resources);
+
+/// What `estimate` and `simulate` share. `layers` has the network's layers after its input; `ports`
+/// has the stages at either end. Together they add up to the totals.
+Json figures_json(const Design& design, const Pipeline& pipeline, const Figures& figures,
+                  bool is_simulated);
+
+/// The entry of figures_json that stands for a node.
+Json& node_entry(Json& figures, const Design& design, int node);
+
+/// A row of pareto.csv.
+Json point_json(const Point& point);
+
+std::string pareto_csv(const Sweep& sweep);
+
+}  // namespace dse

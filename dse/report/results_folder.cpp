@@ -1,0 +1,77 @@
+#include "dse/report/results_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "dse/report/pareto_plot.hpp"
+#include "dse/report/records.hpp"
+#include "models/support/error.hpp"
+#include "models/support/files.hpp"
+#include "models/support/process.hpp"
+
+namespace dse {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Keeps a second sweep out of a folder for as long as it lives.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder)
+      : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+    flock(descriptor_, LOCK_EX);
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() { close(descriptor_); }
+
+ private:
+  int descriptor_;
+};
+
+bool is_swept_design(const fs::path& file) {
+  const std::string stem = file.stem();
+  return file.extension() == ".yaml" && stem.size() > 3 && stem[0] == 'd' &&
+         stem.find_first_not_of("0123456789", 1) == std::string::npos;
+}
+
+void replace_results(const fs::path& draft, const fs::path& folder) {
+  const FolderLock lock(folder);
+  const fs::path designs = folder / "designs";
+  fs::create_directories(designs);
+  // Without its table, a folder that is cut off halfway cannot pass for a result.
+  fs::remove(folder / "pareto.csv");
+  for (const fs::path& old : std::vector<fs::path>(fs::directory_iterator(designs), {})) {
+    if (is_swept_design(old)) fs::remove(old);
+  }
+  for (const fs::path& fresh :
+       std::vector<fs::path>(fs::directory_iterator(draft / "designs"), {})) {
+    fs::rename(fresh, designs / fresh.filename());
+  }
+  for (const char* name : {"pareto.svg", "pareto.csv"}) fs::rename(draft / name, folder / name);
+}
+
+}  // namespace
+
+void write_results(const Plan& plan, const Sweep& sweep, const fs::path& folder) {
+  try {
+    fs::create_directories(folder);
+    const TemporaryFolder draft(folder);
+    for (const Point& point : sweep.front) {
+      write_file(draft.path() / "designs" / (point.id + ".yaml"),
+                 design_yaml(point.design, plan.provenance, folder / "designs"));
+    }
+    write_file(draft.path() / "pareto.svg", pareto_svg(plan, sweep));
+    write_file(draft.path() / "pareto.csv", pareto_csv(sweep));
+    replace_results(draft.path(), folder);
+  } catch (const fs::filesystem_error& error) {
+    throw InputError(
+        {folder}, "cannot write the results: " + error.code().message() + "; choose another --out");
+  }
+}
+
+}  // namespace dse

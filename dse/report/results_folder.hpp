@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "dse/search/sweep.hpp"
+
+namespace dse {
+
+/// Writes pareto.csv, pareto.svg and designs/. All is written aside first, so that a failure leaves
+/// earlier results whole. Files that no sweep wrote stay. Throws InputError.
+void write_results(const Plan& plan, const Sweep& sweep, const std::filesystem::path& folder);
+
+}  // namespace dse
