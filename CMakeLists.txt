@@ -55,3 +55,6 @@ file(GLOB bench_sources CONFIGURE_DEPENDS tests/bench/*.cpp)
 add_executable(bench EXCLUDE_FROM_ALL ${bench_sources})
 target_link_libraries(bench PRIVATE dse_layers dse_formats benchmark::benchmark)
 target_compile_definitions(bench PRIVATE DSE_CONFIGS_DIR="${PROJECT_SOURCE_DIR}/configs")
+
+add_library(dse_test_designs STATIC EXCLUDE_FROM_ALL tests/support/designs.cpp)
+target_link_libraries(dse_test_designs PUBLIC dse_hardware)

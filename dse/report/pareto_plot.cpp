@@ -178,6 +178,7 @@ class Plot {
         if (!stairs.empty()) stairs.push_back({at.x, stairs.back().y});
         stairs.push_back(at);
       }
+      stairs.push_back({corner.x + panel_width, stairs.back().y});
       svg.line(stairs, fmt::format(R"(stroke="{}" stroke-width="1.4")", colour(series)));
     }
     for (const bool simulated : {false, true}) {

@@ -16,8 +16,8 @@ struct Candidate {
 Design design_of(const DesignSpace& space, const std::vector<int>& options);
 Candidate evaluate(const DesignSpace& space, std::vector<int> options);
 
-/// Marks the candidates on a front of `time` against one resource, or against the share of the
-/// board. Going from fast to slow, a candidate must save more than the fraction `spacing`.
+/// Marks the candidates on a front of `time` against one resource, or against design_size.
+/// Going from fast to slow, a candidate must save more than the fraction `spacing`.
 void mark_fronts(const std::vector<Candidate>& candidates, const Board& board,
                  Cycles Timing::* time, double spacing, std::vector<bool>& marks);
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "models/hardware/estimate.hpp"
-
 namespace dse {
 namespace {
 

@@ -10,6 +10,7 @@
 #include "dse/search/cheapest_path.hpp"
 #include "dse/search/latency.hpp"
 #include "dse/search/thinning.hpp"
+#include "models/hardware/primitives.hpp"
 
 namespace dse {
 namespace {
@@ -60,6 +61,7 @@ class Ascent {
                                                : thinned_.least_possible(resource, interval);
       if (least < found) bound_ = std::max(bound_, found / std::max(least, 1.0) - 1);
     }
+    balance(finder);
   }
 
   const std::vector<Path>& paths() const { return paths_; }
@@ -71,6 +73,28 @@ class Ascent {
     for (const Path& path : paths_)
       best = std::min(best, objective.value(path.cost, path.fill_cycles));
     return best;
+  }
+
+  /// Looks for a design that takes about equal shares of LUTs and of what can stand in for them.
+  void balance(PathFinder& finder) {
+    const auto size = [&](const Path& path) { return design_size(board_, path.cost); };
+    const Objective luts = resource_objective(board_, Resource::Lut);
+    const auto capacity = static_cast<double>(board_.capacity.lut);
+    double too_small = best_value(luts) / capacity;
+    for (int round = 0; round < 3; ++round) {
+      const double known = size(*std::ranges::min_element(paths_, {}, size));
+      if (known < too_small * (1 + rough_tolerance)) return;
+      const double share = (known + too_small) / 2;
+      Resources part = budget_;
+      for (const Resource resource : {Resource::Dsp, Resource::Bram, Resource::Uram}) {
+        part[resource] = std::min<std::int64_t>(
+            part[resource], std::llround(share * static_cast<double>(board_.capacity[resource])));
+      }
+      const std::optional<Path> path =
+          finder.cheapest_within(luts, part, known * capacity, rough_tolerance).path;
+      if (path) paths_.push_back(*path);
+      if (!path || load(path->cost, board_.capacity, Resource::Lut) > share) too_small = share;
+    }
   }
 
   double improve(PathFinder& finder, const Objective& objective, double tolerance) {
@@ -99,7 +123,7 @@ Path nearest_miss(const Trellis& trellis, const Design& base) {
   double least_overrun = no_rival;
   for (int round = 0; round < 32; ++round) {
     Path path = finder.cheapest(objective).value();
-    const Resource worst = worst_excess(path.cost, available).value_or(Resource::Lut);
+    const Resource worst = most_loaded(path.cost, available);
     const double overrun = load(path.cost, available, worst);
     if (overrun < least_overrun) {
       least_overrun = overrun;

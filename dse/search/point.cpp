@@ -40,7 +40,7 @@ std::optional<double> Point::top1() const {
   return variant->accuracy ? std::optional(variant->accuracy->top1) : std::nullopt;
 }
 
-double Point::size() const { return board_share(*design.board, figures.resources); }
+double Point::size() const { return design_size(*design.board, figures.resources); }
 
 std::optional<std::string> missed_limit(const Point& point, const Limits& limits) {
   const auto& accuracy = point.variant->accuracy;

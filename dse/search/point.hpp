@@ -24,7 +24,7 @@ struct Point {
     return design.clock_mhz * 1e6 / static_cast<double>(figures.timing.system_interval);
   }
   std::optional<double> top1() const;
-  /// The sum of its shares of the board's resources: what "smallest" goes by.
+  /// Its largest share of any of the board's resources: what "smallest" goes by.
   double size() const;
 };
 

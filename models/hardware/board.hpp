@@ -2,8 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace dse {
@@ -40,6 +40,14 @@ struct Resources {
     return fields[static_cast<std::size_t>(which)];
   }
 };
+
+/// What is used of a resource over what is available. Any use of one that is absent is above 1.
+double load(const Resources& used, const Resources& available, Resource resource);
+
+Resource most_loaded(const Resources& used, const Resources& available);
+
+/// The resource that is furthest over budget; nothing if all fit.
+std::optional<Resource> worst_excess(const Resources& used, const Resources& available);
 
 enum class Family : std::uint8_t { Series7, UltraScale, UltraScalePlus, CycloneV, Agilex };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "models/hardware/pipeline.hpp"
@@ -37,12 +36,6 @@ Figures estimate(const Design& design);
 
 /// The board's capacity, less the share that the design may not take.
 Resources budget(const Design& design);
-
-/// What is used of a resource over what is available. Any use of one that is absent is above 1.
-double load(const Resources& used, const Resources& available, Resource resource);
-
-/// The resource that is furthest over budget; nothing if all fit.
-std::optional<Resource> worst_excess(const Resources& used, const Resources& available);
 
 /// The shortest interval at which the DMA can move frames.
 Cycles dma_interval(const Transfers& transfers);

@@ -84,9 +84,8 @@ Cycles Link::round_trip_cycles() const {
 }
 
 Cycles Link::frame_cycles() const {
-  const Cycles loading = stream.tokens() * buffer.load_cycles();
-  if (!is_pinned) return loading;
-  return std::max(loading, ceil_div(stream.tokens() * round_trip_cycles(), fifo_tokens));
+  if (!is_pinned) return loading_cycles();
+  return std::max(loading_cycles(), ceil_div(stream.tokens() * round_trip_cycles(), fifo_tokens));
 }
 
 Link make_link(const Stream& stream, const Stage& reader, int fifo_pixels, const BranchLag& lag) {

@@ -31,6 +31,8 @@ struct Link {
   std::int64_t fifo_pixels() const { return fifo_tokens * stream.beat.pixels(); }
   /// From the start of a group until the room that it took in the FIFO is free again.
   Cycles round_trip_cycles() const;
+  /// To load one frame into the line buffer.
+  Cycles loading_cycles() const { return stream.tokens() * buffer.load_cycles(); }
   /// The shortest interval that the link allows.
   Cycles frame_cycles() const;
 };

@@ -97,12 +97,14 @@ std::int64_t dsp_blocks(const Board& board, std::int64_t count, int first_bits, 
 }
 
 double board_share(const Board& board, const Resources& used) {
-  double share = 0;
-  for (const Resource resource : all_resources) {
-    share += static_cast<double>(used[resource]) /
-             static_cast<double>(std::max<std::int64_t>(board.capacity[resource], 1));
-  }
-  return share;
+  double sum = 0;
+  for (const Resource resource : all_resources) sum += load(used, board.capacity, resource);
+  return sum;
+}
+
+double design_size(const Board& board, const Resources& used) {
+  return load(used, board.capacity, most_loaded(used, board.capacity)) +
+         1e-6 * board_share(board, used);
 }
 
 }  // namespace dse

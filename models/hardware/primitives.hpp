@@ -29,7 +29,10 @@ std::int64_t dsp_blocks(const Board& board, std::int64_t count, int first_bits, 
 /// LUTs for one bit of a multiplexer.
 constexpr std::int64_t multiplexer_luts(std::int64_t inputs) { return (inputs + 1) / 3; }
 
-/// The sum of each resource's share of the board: one figure for how large a design is.
+/// The sum of each resource's share of the board.
 double board_share(const Board& board, const Resources& used);
+
+/// One figure for how large a design is: its largest share of any resource. The sum breaks ties.
+double design_size(const Board& board, const Resources& used);
 
 }  // namespace dse

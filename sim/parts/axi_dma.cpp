@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "models/support/error.hpp"
 
@@ -36,20 +37,22 @@ void AxiDma::read_all() {
 
 void AxiDma::read_piece(std::int64_t address, std::int64_t end, bool ends_transfer) {
   const PortLayout& layout = transfers_.input;
-  kernel_.wait(dma_setup_cycles + dma_read_delay_cycles);
+  read_until_ += dma_setup_cycles + dma_read_delay_cycles;
   for (const std::int64_t first = address; address < end; address += std::ssize(read_burst_)) {
     read_burst_.resize(burst_bytes(address, end));
-    const sc_core::sc_time latency = transport(tlm::TLM_READ_COMMAND, address, read_burst_);
+    const Cycles latency = transport(tlm::TLM_READ_COMMAND, address, read_burst_);
     // Later bursts are asked for early enough to follow without a gap.
-    if (address == first) sc_core::wait(latency);
-    kernel_.wait(job_.read_stalls.next());
+    read_until_ += (address == first ? latency : 0) + job_.read_stalls.next();
     for (auto beat = read_burst_.begin(); beat != read_burst_.end(); beat += layout.bus_bytes) {
+      read_until_ = std::max(read_until_, read_buffer_.room_from()) + 1;
+      kernel_.wait_until(read_until_ - 1);
       read_word_.insert(read_word_.end(), beat, beat + layout.bus_bytes);
       if (std::ssize(read_word_) == layout.word_bytes()) {
         const bool is_last = address + (beat - read_burst_.begin()) + layout.bus_bytes == end;
         to_accelerator_.send({read_word_, ends_transfer && is_last});
         read_word_.clear();
       }
+      read_buffer_.depart(kernel_.now());
       kernel_.wait(1);
     }
   }
@@ -62,9 +65,10 @@ void AxiDma::write_all() {
     if (!write_transfer(job_.output_address + frame * layout.frame_bytes(),
                         frames * layout.words()))
       return;
-    kernel_.wait(dma_write_delay_cycles);
-    completions_.push_back(kernel_.now());
+    written_until_ += dma_write_delay_cycles;
+    completions_.push_back(written_until_);
   }
+  kernel_.wait_until(written_until_);
 }
 
 bool AxiDma::write_transfer(std::int64_t address, std::int64_t words) {
@@ -80,14 +84,17 @@ bool AxiDma::write_transfer(std::int64_t address, std::int64_t words) {
     }
     write_word_.assign(word.data.begin(), word.data.end());
     for (auto beat = write_word_.begin(); beat != write_word_.end(); beat += layout.bus_bytes) {
+      kernel_.wait_until(write_buffer_.room_from());
       write_burst_.insert(write_burst_.end(), beat, beat + layout.bus_bytes);
+      written_until_ = std::max(written_until_, kernel_.now()) + 1;
+      write_buffer_.depart(written_until_);
       kernel_.wait(1);
       if (std::ssize(write_burst_) < burst_bytes(address, end)) continue;
       // Writes are posted, so the memory's latency does not hold the channel up.
       transport(tlm::TLM_WRITE_COMMAND, address, write_burst_);
       address += std::ssize(write_burst_);
       write_burst_.clear();
-      kernel_.wait(dma_write_gap_cycles + job_.write_stalls.next());
+      written_until_ += dma_write_gap_cycles + job_.write_stalls.next();
     }
   }
   return true;
@@ -98,7 +105,7 @@ std::int64_t AxiDma::burst_bytes(std::int64_t address, std::int64_t end) const {
                    std::int64_t{transfers_.max_burst_beats} * transfers_.input.bus_bytes});
 }
 
-sc_core::sc_time AxiDma::transport(tlm::tlm_command command, std::int64_t address, Bytes& data) {
+Cycles AxiDma::transport(tlm::tlm_command command, std::int64_t address, Bytes& data) {
   tlm::tlm_generic_payload burst;
   burst.set_command(command);
   burst.set_address(address);
@@ -107,7 +114,7 @@ sc_core::sc_time AxiDma::transport(tlm::tlm_command command, std::int64_t addres
   sc_core::sc_time delay;
   memory->b_transport(burst, delay);
   ensure(burst.is_response_ok(), "the memory refused a burst of the DMA");
-  return delay;
+  return std::llround(delay / kernel_.duration(1));
 }
 
 }  // namespace dse

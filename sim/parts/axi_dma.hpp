@@ -3,6 +3,7 @@
 #include <tlm_utils/simple_initiator_socket.h>
 
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,21 @@ struct DmaJob {
   std::int64_t output_address = 0;
   Stalls read_stalls;
   Stalls write_stalls;
+};
+
+/// The data FIFO between a channel's memory side and its stream, as the times at which words left.
+class DmaBuffer {
+ public:
+  /// The first cycle in which one more word fits.
+  Cycles room_from() const { return departures_.size() < words ? 0 : departures_.front(); }
+  void depart(Cycles cycle) {
+    if (departures_.size() == words) departures_.pop_front();
+    departures_.push_back(cycle);
+  }
+
+ private:
+  static constexpr std::size_t words = 128;
+  std::deque<Cycles> departures_;
 };
 
 /// An AXI DMA in simple mode: one channel streams frames from memory to the accelerator, the other
@@ -41,13 +57,18 @@ class AxiDma : public sc_core::sc_module {
   void write_all();
   bool write_transfer(std::int64_t address, std::int64_t words);
   std::int64_t burst_bytes(std::int64_t address, std::int64_t end) const;
-  sc_core::sc_time transport(tlm::tlm_command command, std::int64_t address, Bytes& data);
+  Cycles transport(tlm::tlm_command command, std::int64_t address, Bytes& data);
 
   const Kernel& kernel_;
   const Transfers& transfers_;
   DmaJob job_;
   AxiStream& to_accelerator_;
   AxiStream& from_accelerator_;
+  // The memory side of each channel runs ahead of its stream, or behind it, by up to a buffer.
+  Cycles read_until_ = 0;
+  Cycles written_until_ = 0;
+  DmaBuffer read_buffer_;
+  DmaBuffer write_buffer_;
   Bytes read_burst_;
   Bytes read_word_;
   Bytes write_burst_;

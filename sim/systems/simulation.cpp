@@ -100,7 +100,8 @@ std::int64_t frames_for_steady_state(Cycles interval) {
 
 Cycles steady_interval(const std::vector<Cycles>& completions) {
   const auto gaps = std::max<std::int64_t>((std::ssize(completions) - 1) / 2, 1);
-  return (completions.back() - *(completions.end() - 1 - gaps) + gaps / 2) / gaps;
+  // Rounded up, unless the excess is only where a pattern of gaps was cut off.
+  return ceil_div(completions.back() - *(completions.end() - 1 - gaps) - gaps / 10, gaps);
 }
 
 std::variant<Simulation, Deadlock> simulate(const Design& design) {
@@ -123,9 +124,11 @@ std::variant<Simulation, Deadlock> simulate(const Design& design) {
   Figures figures{
       .timing = {.latency = run.completions.front(), .interval = steady_interval(run.completions)}};
   for (int index = 0; index < pipeline.size(); ++index) {
-    const NodeFigures node{.latency = run.nodes[index].latency,
-                           .interval = run.nodes[index].activity[StageState::Busy] / frames,
-                           .resources = node_cost(design, pipeline.nodes[index])};
+    NodeFigures node{.latency = run.nodes[index].latency,
+                     .interval = run.nodes[index].activity[StageState::Busy] / frames,
+                     .resources = node_cost(design, pipeline.nodes[index])};
+    for (const Link& link : pipeline.nodes[index].inputs)
+      node.interval = std::max(node.interval, link.loading_cycles());
     figures.nodes.push_back(node);
     figures.resources += node.resources;
     // Buffers can hide an early bottleneck from the output for longer than the run lasts.
