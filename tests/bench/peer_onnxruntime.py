@@ -7,8 +7,8 @@ import numpy as np
 import onnxruntime
 
 BATCH_SIZES = (1, 4, 16, 64, 256)
-REPETITIONS = 3
-SECONDS_PER_REPETITION = 0.3
+REPETITIONS = 10
+SECONDS_PER_REPETITION = 0.1
 
 
 def images_per_second(model: Path) -> tuple[float, int]:

@@ -30,8 +30,8 @@ class Row(NamedTuple):
 
 
 def rate(build: Path, benchmark: str, model: Path = EXAMPLE) -> float:
-    """A benchmark's items per second: the best of three runs, as for onnxruntime."""
-    flags = [f"filter=^{benchmark}/real_time", "repetitions=3", "format=json"]
+    """A benchmark's items per second: the best of many short runs, as for onnxruntime."""
+    flags = [f"filter=^{benchmark}/real_time", "repetitions=20", "min_time=0.05", "format=json"]
     command = [str(build / "bin/bench"), *(f"--benchmark_{flag}" for flag in flags)]
     if model != EXAMPLE:
         command.append(str(model))
