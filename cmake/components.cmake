@@ -24,3 +24,18 @@ function(dse_component name folder)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1")
   endif()
 endfunction()
+
+# Compiles the text files that match PATTERN into TARGET, behind the function NAME of
+# models/support/embedded.hpp. The program then needs no path to find them.
+function(dse_embed target name pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(path ${files})
+    file(READ ${path} text)
+    cmake_path(GET path FILENAME file_name)
+    string(APPEND entries "{\"${file_name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in embedded/${name}.cpp @ONLY)
+  target_sources(${target} PRIVATE ${PROJECT_BINARY_DIR}/embedded/${name}.cpp)
+endfunction()

@@ -15,20 +15,25 @@
 namespace dse {
 namespace {
 
-void add_path(CLI::App& app, const char* flag, std::filesystem::path& path, const char* kind,
-              const char* help) {
+CLI::Option* add_path(CLI::App& app, const char* flag, std::filesystem::path& path,
+                      const char* kind, const char* help) {
   const auto not_empty = [](const std::string& text) { return text.empty() ? "is empty" : ""; };
-  app.add_option_function<std::string>(
-         flag, [&](const std::string& text) { path = text; }, help)
+  return app
+      .add_option_function<std::string>(
+          flag, [&](const std::string& text) { path = text; }, help)
       ->type_name(kind)
       ->check(not_empty);
 }
 
 void no_flags(CLI::App& /*app*/, Arguments& /*arguments*/) {}
 
-void image_flags(CLI::App& app, Arguments& arguments) {
+void input_flag(CLI::App& app, Arguments& arguments) {
   add_path(app, "--input", arguments.input, "FILE",
            "Images in place of the study's: .npy (already preprocessed), CIFAR-10 or MNIST");
+}
+
+void image_flags(CLI::App& app, Arguments& arguments) {
+  input_flag(app, arguments);
   add_path(app, "--output", arguments.output, "FILE", "Write the outputs here, as .npy");
 }
 
@@ -58,9 +63,30 @@ void simulate_flags(CLI::App& app, Arguments& arguments) {
       ->excludes("--input", "--output");
 }
 
+void emit_flags(CLI::App& app, Arguments& arguments) {
+  app.add_option("--to", arguments.emit_target, "What to write")
+      ->required()
+      ->transform(CLI::IsMember({"verilog", "vectors"}, CLI::ignore_case));
+  add_path(app, "--out", arguments.out, "DIR", "Where to write it")->required();
+  input_flag(app, arguments);
+}
+
+void verify_flags(CLI::App& app, Arguments& arguments) {
+  app.add_option("--hardware", "What runs the design")
+      ->check(CLI::IsMember({"verilator"}, CLI::ignore_case));
+  input_flag(app, arguments);
+}
+
+void calibrate_flags(CLI::App& app, Arguments& arguments) {
+  add_path(app, "--out", arguments.out, "DIR",
+           "Where the tables go (default: results/calibration)");
+  app.add_flag("--fresh", arguments.fresh,
+               "Synthesise every design, even those with shipped measurements");
+}
+
 struct Command {
   const char* name;
-  const char* operand;
+  const char* operand;  ///< null if it takes no file
   const char* summary;
   const char* example;
   void (*add_flags)(CLI::App&, Arguments&);
@@ -79,15 +105,23 @@ constexpr std::array commands{
     Command{"simulate", "DESIGN", "Simulate in SystemC: values, cycles, stalls and FIFO peaks",
             "dse simulate results/cifar10/designs/d001.yaml --vcd waves.vcd", simulate_flags,
             run_simulate},
+    Command{"emit", "DESIGN", "Write Verilog, or golden vectors for your own hardware",
+            "dse emit results/cifar10/designs/d001.yaml --to verilog --out fastest", emit_flags,
+            run_emit},
+    Command{"verify", "DESIGN", "Run the Verilog, and compare every layer's bits",
+            "dse verify results/cifar10/designs/d001.yaml --hardware verilator", verify_flags,
+            run_verify},
+    Command{"synth", "DESIGN", "Show Yosys's counts beside the estimate",
+            "dse synth results/cifar10/designs/d001.yaml", no_flags, run_synth},
+    Command{"calibrate", nullptr, "Fit the LUT and FF estimates to Yosys",
+            "dse calibrate --out calibration", calibrate_flags, run_calibrate},
 };
 
 void add_command(CLI::App& program, const Command& command, Arguments& arguments) {
   CLI::App& app = *program.add_subcommand(command.name, command.summary);
   app.group("Commands")->footer(fmt::format("Example:\n  {}", command.example));
-  app.add_option_function<std::string>(
-         "file", [&](const std::string& text) { arguments.file = text; }, command.operand)
-      ->type_name("")
-      ->required();
+  if (command.operand != nullptr)
+    add_path(app, "file", arguments.file, "", command.operand)->required();
   command.add_flags(app, arguments);
   app.add_option("--set", arguments.overrides, "Override a key of the study; may be repeated")
       ->type_name("KEY=VALUE")

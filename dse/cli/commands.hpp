@@ -15,11 +15,12 @@ struct Arguments {
   bool json = false;
   int threads = 1;  ///< the processor count unless given; TBB is already held to it
 
+  std::filesystem::path out;  ///< of sweep, emit and calibrate
+
   // sweep
-  std::filesystem::path out;
   int simulated_points = 48;
 
-  // infer and simulate
+  // infer, simulate, emit and verify
   std::filesystem::path input;
   std::filesystem::path output;
 
@@ -31,6 +32,12 @@ struct Arguments {
   std::filesystem::path vcd;
   std::optional<std::uint64_t> stall_seed;
   bool no_values = false;
+
+  // emit
+  std::string emit_target;
+
+  // calibrate
+  bool fresh = false;
 };
 
 inline constexpr int status_success = 0;
@@ -44,5 +51,9 @@ int run_inspect(const Arguments& arguments);
 int run_infer(const Arguments& arguments);
 int run_estimate(const Arguments& arguments);
 int run_simulate(const Arguments& arguments);
+int run_emit(const Arguments& arguments);
+int run_verify(const Arguments& arguments);
+int run_synth(const Arguments& arguments);
+int run_calibrate(const Arguments& arguments);
 
 }  // namespace dse

@@ -1,7 +1,5 @@
 #include "models/hardware/estimate.hpp"
 
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 
 #include "dse/cli/commands.hpp"
@@ -21,7 +19,7 @@ int run_estimate(const Arguments& arguments) {
   if (arguments.json) {
     print_json(figures_json(design, pipeline, figures, false));
   } else {
-    fmt::print("{}", figures_summary(design, pipeline, figures, false));
+    print_output(figures_summary(design, pipeline, figures, false));
   }
   return status_success;
 }

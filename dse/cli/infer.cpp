@@ -82,13 +82,14 @@ std::string overflow_table(const Arithmetic& arithmetic, const Inference& infere
 
 void print_text(const Arithmetic& arithmetic, const Outcome& outcome) {
   const bool is_fixed = arithmetic.is_fixed();
-  if (is_fixed) fmt::print("{}\n", overflow_table(arithmetic, outcome.inference));
+  if (is_fixed) print_output(fmt::format("{}\n", overflow_table(arithmetic, outcome.inference)));
   const std::int64_t images = outcome.inference.outputs.count;
-  fmt::print("{} {} in {:.3f} s, in {}\n", with_commas(images), images == 1 ? "image" : "images",
-             outcome.seconds,
-             is_fixed ? "fixed point" : to_string(arithmetic.layers.back().formats.output));
-  fmt::print("top-1: {}\n",
-             outcome.top1 ? fmt::format("{:.2f}%", 100 * *outcome.top1) : "unknown without labels");
+  print_output(
+      fmt::format("{} {} in {:.3f} s, in {}\n", with_commas(images),
+                  images == 1 ? "image" : "images", outcome.seconds,
+                  is_fixed ? "fixed point" : to_string(arithmetic.layers.back().formats.output)));
+  print_output(fmt::format("top-1: {}\n", outcome.top1 ? fmt::format("{:.2f}%", 100 * *outcome.top1)
+                                                       : "unknown without labels"));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dse/emit/vectors.hpp"
 #include "dse/study/names.hpp"
 #include "dse/study/study.hpp"
 
@@ -30,6 +31,21 @@ std::optional<DataSet> load_inputs(const Arguments& arguments, const LoadedDesig
   if (!names_images(source)) return std::nullopt;
   if (!arguments.labels.empty()) source.labels = arguments.labels;
   return load_data(source, loaded.design.network());
+}
+
+std::optional<Batch> first_images(LoadedDesign loaded, std::int64_t count) {
+  std::optional<DataSource>& data = loaded.provenance.data;
+  if (!data || !std::filesystem::exists(data->folder.empty() ? data->images : data->folder))
+    return std::nullopt;
+  data->limit = std::min(count, data->limit.value_or(count));
+  return load_data(*data, loaded.design.network()).images;
+}
+
+Batch golden_images(const Arguments& arguments, const LoadedDesign& loaded) {
+  constexpr std::int64_t few = 4;
+  if (!arguments.input.empty()) return load_inputs(arguments, loaded).value().images;
+  std::optional<Batch> images = first_images(loaded, few);
+  return images ? std::move(*images) : stand_in_images(loaded.design, few);
 }
 
 }  // namespace dse

@@ -211,19 +211,20 @@ std::string factor_table(const Outline& outline) {
 }
 
 void print_text(const Outline& outline) {
-  fmt::print("{}", layer_table(outline.network));
+  print_output(layer_table(outline.network));
   for (const Variant* variant : outline.precisions) {
     const Arithmetic& arithmetic = *variant->space.base.arithmetic;
     if (arithmetic.is_fixed()) {
-      fmt::print("\nFormats{}\n{}",
-                 outline.precisions.size() > 1 ? " at " + variant->precision : "",
-                 format_table(outline.network, *variant));
+      print_output(fmt::format("\nFormats{}\n{}",
+                               outline.precisions.size() > 1 ? " at " + variant->precision : "",
+                               format_table(outline.network, *variant)));
     } else {
-      fmt::print("\nFormats: {} throughout\n", to_string(arithmetic.layers.back().formats.output));
+      print_output(fmt::format("\nFormats: {} throughout\n",
+                               to_string(arithmetic.layers.back().formats.output)));
     }
   }
-  fmt::print("\nLegal factors, with io: {}\n{}", io_words[static_cast<std::size_t>(outline.io)],
-             factor_table(outline));
+  print_output(fmt::format("\nLegal factors, with io: {}\n{}",
+                           io_words[static_cast<std::size_t>(outline.io)], factor_table(outline)));
 }
 
 }  // namespace

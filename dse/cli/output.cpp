@@ -2,13 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <cstdio>
 #include <nlohmann/json.hpp>
+
+#include "models/support/error.hpp"
 
 namespace dse {
 
+void print_output(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size())
+    throw InputError("cannot write to standard output");
+}
+
 void print_json(const nlohmann::ordered_json& object) {
   // Paths and a model's own names need not be UTF-8.
-  fmt::print("{}\n", object.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
+  print_output(object.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n');
 }
 
 void print_notes(const std::vector<std::string>& notes) {

@@ -122,8 +122,9 @@ int run_simulate(const Arguments& arguments) {
   if (arguments.json) {
     print_json(simulation_json(simulation, pipeline, values));
   } else {
-    fmt::print("{}\n{}{}\n", activity_summary(simulation, pipeline),
-               figures_summary(design, pipeline, simulation.figures, true), values_line(values));
+    print_output(fmt::format("{}\n{}{}\n", activity_summary(simulation, pipeline),
+                             figures_summary(design, pipeline, simulation.figures, true),
+                             values_line(values)));
   }
   return values.mismatches == 0 ? status_success : status_failed_check;
 }

@@ -5,8 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "dse/cli/commands.hpp"
+#include "dse/cli/inputs.hpp"
 #include "dse/cli/output.hpp"
 #include "dse/cli/progress.hpp"
+#include "dse/emit/project.hpp"
 #include "dse/report/records.hpp"
 #include "dse/report/results_folder.hpp"
 #include "dse/report/summaries.hpp"
@@ -75,15 +77,22 @@ int run_sweep(const Arguments& arguments) {
   if (result.front.empty()) {
     fmt::print(stderr, "{}\n", result.failure);
   } else {
-    write_results(plan, result, folder);
+    const LoadedDesign recommended{result.front[result.highlights.recommended].design,
+                                   plan.provenance};
+    write_results(
+        plan, result,
+        verilog_project(recommended.design,
+                        golden_values(recommended.design, golden_images(arguments, recommended))),
+        folder);
   }
   if (arguments.json) {
     print_json(sweep_json(plan, result, folder));
   } else if (!result.front.empty()) {
-    const std::string recommended = result.front[result.highlights.recommended].id + ".yaml";
-    fmt::print("{}\n{}\npareto.csv, pareto.svg and designs/ are in {}. Next:\n  dse simulate {}\n",
-               accuracy_summary(plan), front_summary(result), folder.string(),
-               (folder / "designs" / recommended).string());
+    print_output(
+        fmt::format("{}\n{}\npareto.csv, pareto.svg and designs/ are in {}; recommended/ has the "
+                    "Verilog of {}.\n",
+                    accuracy_summary(plan), front_summary(result), folder.string(),
+                    result.front[result.highlights.recommended].id));
   }
   return result.front.empty() ? status_failed_check : status_success;
 }

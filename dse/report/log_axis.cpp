@@ -9,6 +9,8 @@ namespace dse {
 namespace {
 
 constexpr double margin = 1.35;
+/// Any such range holds two ticks.
+constexpr double narrowest_range = 3.1;
 constexpr double zero_band = 0.1;
 
 std::string short_number(double value) {
@@ -27,6 +29,9 @@ LogAxis::LogAxis(const std::vector<double>& values, double start, double end)
   if (positive.empty()) return;
   low_ = std::ranges::min(positive) / margin;
   high_ = std::ranges::max(positive) * margin;
+  const double widening = std::sqrt(std::max(narrowest_range * low_ / high_, 1.0));
+  low_ /= widening;
+  high_ *= widening;
 }
 
 double LogAxis::position(double value) const {
@@ -44,7 +49,7 @@ std::vector<Tick> LogAxis::ticks() const {
       const double value = digit * std::pow(10.0, power);
       if (value < low_ || value > high_) continue;
       const bool is_labelled =
-          digit == 1 || range < 5 || (range < 200 && (digit == 2 || digit == 5));
+          digit == 1 || range < 5.1 || (range < 200 && (digit == 2 || digit == 5));
       ticks.push_back({value, is_labelled ? short_number(value) : ""});
     }
   }

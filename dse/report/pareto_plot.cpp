@@ -18,9 +18,12 @@ constexpr Position panel_pitch{440, 292};
 constexpr double left_edge = 72;
 constexpr double legend_top = 52;
 constexpr double legend_line = 20;
+/// The letters that fit on a line of the legend.
+constexpr std::size_t legend_letters = 108;
 
-// Okabe and Ito's colours, which stay apart for colour-blind readers.
-constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
+// Okabe and Ito's colours, which stay apart for colour-blind readers, and then Paul Tol's.
+constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
+                             "#56b4e9", "#332288", "#999933", "#882255", "#117733"};
 constexpr auto limit_style = R"(stroke="#222" stroke-dasharray="6 3")";
 constexpr auto uniform_line_style = R"(stroke="#999" stroke-dasharray="2 2")";
 
@@ -41,6 +44,11 @@ void draw_uniform(Svg& svg, Position at) {
 
 void draw_recommended(Svg& svg, Position at) {
   svg.star(at, 10, 9, 3.8, R"(fill="#f0e442" stroke="#222")");
+}
+
+std::string series_label(const Variant& variant) {
+  return variant.precision +
+         (variant.accuracy ? fmt::format(", top-1 {:.1f}%", 100 * variant.accuracy->top1) : "");
 }
 
 class Plot {
@@ -64,7 +72,8 @@ class Plot {
       resources.pop_back();
     }
     const double top =
-        legend_top + legend_line * static_cast<double>(1 + ceil_div(series_.size(), 3U));
+        legend_top +
+        legend_line * static_cast<double>(1 + ceil_div(series_.size(), legend_columns()));
     const double height =
         top + panel_pitch.y * static_cast<double>(ceil_div(resources.size(), 2U)) + 16;
     Svg svg(page_width, height);
@@ -79,7 +88,7 @@ class Plot {
                   top + panel_pitch.y * static_cast<double>(row)});
     }
     svg.text({left_edge, height - 10},
-             "Latency is from DRAM to DRAM. Resources are estimated; LUT and FF are uncalibrated.",
+             "Latency is from DRAM to DRAM. Resources are estimates, fitted to Yosys.",
              R"(font-size="11" fill="#666")");
     return svg.finish();
   }
@@ -91,6 +100,14 @@ class Plot {
   }
 
   static const char* colour(std::size_t series) { return colours[series % colours.size()]; }
+
+  std::size_t legend_columns() const {
+    constexpr std::size_t letters_for_mark = 4;
+    std::size_t longest = 0;
+    for (const Variant* variant : series_)
+      longest = std::max(longest, series_label(*variant).size());
+    return std::clamp<std::size_t>(legend_letters / (longest + letters_for_mark), 1, 4);
+  }
 
   void draw_legend(Svg& svg) const {
     const auto entry = [&](double x, std::size_t line, const std::string& words) {
@@ -108,12 +125,11 @@ class Plot {
               design_.utilization < 1 ? fmt::format("{:g}% of the board", 100 * design_.utilization)
                                       : "the board");
     svg.line({limit.x - 8, limit.y}, {limit.x + 8, limit.y}, limit_style);
+    const std::size_t columns = legend_columns();
     for (std::size_t series = 0; series < series_.size(); ++series) {
-      const auto& accuracy = series_[series]->accuracy;
-      const std::string words =
-          series_[series]->precision +
-          (accuracy ? fmt::format(", top-1 {:.1f}%", 100 * accuracy->top1) : "");
-      const Position at = entry(std::array{0, 210, 390}[series % 3], 1 + series / 3, words);
+      const double x = (page_width - left_edge) * static_cast<double>(series % columns) /
+                       static_cast<double>(columns);
+      const Position at = entry(x, 1 + series / columns, series_label(*series_[series]));
       svg.line({at.x - 8, at.y}, {at.x + 8, at.y},
                fmt::format(R"(stroke="{}" stroke-width="3")", colour(series)));
     }

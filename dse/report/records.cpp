@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "models/hardware/calibration.hpp"
+
 namespace dse {
 namespace {
 
@@ -71,7 +73,7 @@ Json figures_json(const Design& design, const Pipeline& pipeline, const Figures&
   object.update({{"fits", !worst_excess(figures.resources, budget(design))},
                  {"resources", resources_json(*design.board, figures.resources)},
                  {"available", resources_json(*design.board, budget(design))},
-                 {"uncalibrated", {"lut", "ff"}},
+                 {"clock_validated", design.clock_mhz <= validated_clock_mhz},
                  {"bottleneck", node_name(design, pipeline.nodes[figures.bottleneck()])},
                  {"dma_length_bits", pipeline.transfers.length_bits},
                  {"layers", Json::array()},

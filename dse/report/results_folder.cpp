@@ -40,7 +40,6 @@ bool is_swept_design(const fs::path& file) {
 }
 
 void replace_results(const fs::path& draft, const fs::path& folder) {
-  const FolderLock lock(folder);
   const fs::path designs = folder / "designs";
   fs::create_directories(designs);
   // Without its table, a folder that is cut off halfway cannot pass for a result.
@@ -57,7 +56,8 @@ void replace_results(const fs::path& draft, const fs::path& folder) {
 
 }  // namespace
 
-void write_results(const Plan& plan, const Sweep& sweep, const fs::path& folder) {
+void write_results(const Plan& plan, const Sweep& sweep, const Files& recommended,
+                   const fs::path& folder) {
   try {
     fs::create_directories(folder);
     const TemporaryFolder draft(folder);
@@ -67,6 +67,8 @@ void write_results(const Plan& plan, const Sweep& sweep, const fs::path& folder)
     }
     write_file(draft.path() / "pareto.svg", pareto_svg(plan, sweep));
     write_file(draft.path() / "pareto.csv", pareto_csv(sweep));
+    const FolderLock lock(folder);
+    write_files(recommended, folder / "recommended");
     replace_results(draft.path(), folder);
   } catch (const fs::filesystem_error& error) {
     throw InputError(

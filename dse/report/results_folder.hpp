@@ -2,12 +2,14 @@
 
 #include <filesystem>
 
+#include "dse/emit/files.hpp"
 #include "dse/search/sweep.hpp"
 
 namespace dse {
 
-/// Writes pareto.csv, pareto.svg and designs/. All is written aside first, so that a failure leaves
-/// earlier results whole. Files that no sweep wrote stay. Throws InputError.
-void write_results(const Plan& plan, const Sweep& sweep, const std::filesystem::path& folder);
+/// Writes pareto.csv, pareto.svg, designs/ and recommended/. All is written aside first, so that a
+/// failure leaves earlier results whole. Files that no sweep wrote stay. Throws InputError.
+void write_results(const Plan& plan, const Sweep& sweep, const Files& recommended,
+                   const std::filesystem::path& folder);
 
 }  // namespace dse

@@ -8,13 +8,18 @@
 #include <set>
 
 #include "dse/report/table.hpp"
+#include "dse/report/warnings.hpp"
 #include "dse/search/verdict.hpp"
 
 namespace dse {
 namespace {
 
 constexpr int further_rows = 8;
-constexpr auto uncalibrated_note = "Resources are estimated; LUT and FF (*) are uncalibrated.\n";
+std::string caveats(const Design& design) {
+  const std::optional<std::string> clock = clock_warning(design);
+  return "Resources are estimates, fitted to Yosys; no vendor tool has checked them.\n" +
+         (clock ? "Note that " + *clock + ".\n" : "");
+}
 
 std::string host_note(const Dma& dma) {
   return fmt::format(
@@ -29,16 +34,9 @@ std::string readable(double value) {
 
 std::string percentage(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 
-std::vector<Resource> resources_of(const Board& board) {
-  std::vector<Resource> shown(all_resources.begin(), all_resources.end());
-  if (board.capacity.uram == 0) shown.pop_back();
-  return shown;
-}
-
 std::vector<Column> with_resource_columns(std::vector<Column> columns, const Board& board) {
   for (const Resource resource : resources_of(board)) {
-    columns.push_back({resource_name(board, resource) +
-                       (resource == Resource::Lut || resource == Resource::Ff ? "*" : "")});
+    columns.push_back({resource_name(board, resource)});
   }
   return columns;
 }
@@ -135,7 +133,7 @@ std::string front_summary(const Sweep& sweep) {
       "The front for interval is {}; designs kept for latency alone are {:g}% apart.\n{}{}",
       table.text(), with_commas(std::ssize(sweep.front)), sweep.space_size, board.name,
       std::ranges::count_if(sweep.front, &Point::is_simulated), exactness,
-      100 * latency_front_spacing, uncalibrated_note, host_note(design.dma));
+      100 * latency_front_spacing, caveats(design), host_note(design.dma));
 }
 
 std::string figures_summary(const Design& design, const Pipeline& pipeline, const Figures& figures,
@@ -175,7 +173,7 @@ std::string figures_summary(const Design& design, const Pipeline& pipeline, cons
       "{}\n{}\n{}. Its bottleneck is {}.\n{}{}", table.text(),
       timing_lines({.design = design, .figures = figures}, is_simulated),
       excess ? "The design does not fit: " + *excess : "The design fits " + board.name,
-      node_name(design, pipeline.nodes[figures.bottleneck()]), uncalibrated_note,
+      node_name(design, pipeline.nodes[figures.bottleneck()]), caveats(design),
       host_note(design.dma));
 }
 

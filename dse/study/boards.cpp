@@ -52,18 +52,18 @@ Board of_family(Family family) {
       .dsp_modes = {{family == Family::Series7 ? 25 : 27, 18, 1}}};
 }
 
-const Node& required(const Node& description, std::string_view key) {
-  const Node* value = description.find(key);
+const Setting& required(const Setting& description, std::string_view key) {
+  const Setting* value = description.find(key);
   if (value == nullptr) description.origin.refuse(fmt::format("the board needs `{}:`", key));
   return *value;
 }
 
-Resources read_capacity(const Node& description, const Board& board) {
+Resources read_capacity(const Setting& description, const Board& board) {
   const auto count = [&](std::string_view key, std::int64_t least) {
     return required(description, key).integer(least, max_capacity);
   };
   const auto forbid = [&](std::string_view key, std::string_view why) {
-    if (const Node* value = description.find(key)) value->origin.refuse(why);
+    if (const Setting* value = description.find(key)) value->origin.refuse(why);
   };
   Resources capacity{.dsp = count("dsp", 0), .bram = count("ram_blocks", 0)};
   if (board.is_intel()) {
@@ -82,37 +82,38 @@ Resources read_capacity(const Node& description, const Board& board) {
   return capacity;
 }
 
-Board describe(const Node& description, std::string_view name) {
+Board describe(const Setting& description, std::string_view name) {
   Board board =
       of_family(static_cast<Family>(required(description, "family").one_of(family_names)));
   board.name = name;
-  const Node* part = description.find("part");
+  const Setting* part = description.find("part");
   board.part = part != nullptr ? part->text() : name;
   board.capacity = read_capacity(description, board);
-  if (const Node* beats = description.find("max_burst_beats")) {
+  if (const Setting* beats = description.find("max_burst_beats")) {
     board.max_burst_beats = static_cast<int>(beats->integer(1, 256));
   }
   return board;
 }
 
 /// Each row of the shipped table, as the map that a user's file would hold.
-std::vector<Node> shipped_rows() {
+std::vector<Setting> shipped_rows() {
   const std::filesystem::path file = shipped_configs() / "boards.csv";
   std::istringstream text(read_file(file));
   io::CSVReader<table_columns.size(), io::trim_chars<' '>, io::double_quote_escape<',', '"'>,
                 io::throw_on_overflow, io::single_and_empty_line_comment<'#'>>
       reader(file.filename().string(), text);
   const auto here = [&] { return Location{file, static_cast<int>(reader.get_file_line())}; };
-  std::vector<Node> rows;
+  std::vector<Setting> rows;
   try {
     std::apply([&](auto... names) { reader.read_header(io::ignore_extra_column, names...); },
                table_columns);
     std::array<std::string, table_columns.size()> cells;
     while (std::apply([&](auto&... each) { return reader.read_row(each...); }, cells)) {
-      Node& row = rows.emplace_back(Node{.kind = Node::Kind::Map, .origin = {.location = here()}});
+      Setting& row =
+          rows.emplace_back(Setting{.kind = Setting::Kind::Map, .origin = {.location = here()}});
       for (std::size_t i = 0; i < cells.size(); ++i) {
         if (cells[i].empty()) continue;
-        row.children.push_back({.kind = Node::Kind::Scalar,
+        row.children.push_back({.kind = Setting::Kind::Scalar,
                                 .scalar = cells[i],
                                 .name = table_columns[i],
                                 .origin = {table_columns[i], here()}});
@@ -124,8 +125,8 @@ std::vector<Node> shipped_rows() {
   return rows;
 }
 
-std::vector<std::string> words(const Node& row, std::string_view column) {
-  const Node* cell = row.find(column);
+std::vector<std::string> words(const Setting& row, std::string_view column) {
+  const Setting* cell = row.find(column);
   std::istringstream text(cell != nullptr ? cell->scalar : "");
   return {std::istream_iterator<std::string>(text), {}};
 }
@@ -148,7 +149,7 @@ bool names_part(std::string_view name, std::string_view part) {
 
 Board find_board(std::string_view name) {
   std::vector<std::string> known;
-  for (const Node& row : shipped_rows()) {
+  for (const Setting& row : shipped_rows()) {
     for (const std::string& board : words(row, "boards")) {
       if (without_separators(name) == without_separators(board)) return describe(row, board);
       known.push_back(board);
@@ -166,9 +167,9 @@ Board find_board(std::string_view name) {
 }
 
 Board read_board(const std::filesystem::path& file) {
-  const Node description = read_yaml(file);
+  const Setting description = read_yaml(file);
   description.expect_keys(board_keys);
-  const Node* name = description.find("name");
+  const Setting* name = description.find("name");
   return describe(description, name != nullptr ? name->text() : file.stem().string());
 }
 

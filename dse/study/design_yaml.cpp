@@ -38,8 +38,11 @@ std::string layer_name(const Layer& layer) {
 std::string path_from(const fs::path& folder, const fs::path& target) {
   const fs::path full = fs::absolute(target);
   const fs::path real = fs::weakly_canonical(full.parent_path()) / full.filename();
-  return in_quotes(
-      real.lexically_relative(fs::weakly_canonical(fs::absolute(folder / "."))).string());
+  const fs::path start = fs::weakly_canonical(fs::absolute(folder / "."));
+  // Folders that share only the root never move together, so the full path outlasts more.
+  const bool share_a_folder =
+      std::distance(real.begin(), std::ranges::mismatch(real, start).in1) > 1;
+  return in_quotes((share_a_folder ? real.lexically_relative(start) : real).string());
 }
 
 std::string format_text(const Format& format) { return in_quotes(to_string(format)); }

@@ -51,8 +51,8 @@ std::string home_of(std::string_view key) {
   return contains(top_keys(), key) ? "at the top level, without indentation" : "";
 }
 
-void check_section(const Node& section, const Names& valid) {
-  for (const Node& entry : section.entries()) {
+void check_section(const Setting& section, const Names& valid) {
+  for (const Setting& entry : section.entries()) {
     if (contains(valid, entry.name)) continue;
     if (const std::string home = home_of(entry.name); !home.empty()) {
       throw InputError(entry.name_location, fmt::format("unknown key '{}'; `{}` belongs {}",
@@ -62,8 +62,8 @@ void check_section(const Node& section, const Names& valid) {
   section.expect_keys(valid);
 }
 
-void check_version(const Node& study) {
-  const Node* version = study.find("version");
+void check_version(const Setting& study) {
+  const Setting* version = study.find("version");
   if (version != nullptr && version->integer(1, 1'000'000) > 1) {
     version->origin.refuse(
         fmt::format("this dse reads version 1, not {}; update dse", version->text()));
@@ -71,64 +71,64 @@ void check_version(const Node& study) {
 }
 
 /// A key whose first word is the only one that is built.
-void check_built_value(const Node& study, std::string_view key, const Names& words) {
-  const Node* value = study.find(key);
+void check_built_value(const Setting& study, std::string_view key, const Names& words) {
+  const Setting* value = study.find(key);
   if (value == nullptr) return;
-  for (const Node& item : value->items()) {
+  for (const Setting& item : value->items()) {
     if (item.one_of(words) == 0) continue;
     item.origin.refuse(
         fmt::format("{} is not supported by this version; use {}", item.text(), words.front()));
   }
 }
 
-void check_built(const Node& study) {
+void check_built(const Setting& study) {
   check_built_value(study, "target", {"verilog", "hls4ml"});
   check_built_value(study, "architecture", {"dataflow", "array", "coprocessor"});
   for (const char* key : {"array", "coprocessor", "hls4ml", "train"}) {
-    if (const Node* section = study.find(key)) {
+    if (const Setting* section = study.find(key)) {
       Origin{key, section->name_location}.refuse("not supported by this version; remove it");
     }
   }
-  if (const Node* weights = study.find("weights")) {
+  if (const Setting* weights = study.find("weights")) {
     Origin{"weights", weights->name_location}.refuse(
         "a separate weights file is not supported by this version; a format for the weights "
         "belongs under `precision:`");
   }
-  if (const Node* softmax = study.find("softmax"); softmax != nullptr && softmax->is("table")) {
+  if (const Setting* softmax = study.find("softmax"); softmax != nullptr && softmax->is("table")) {
     softmax->origin.refuse("table is not supported by this version; use none or argmax");
   }
 }
 
 /// Removes the file's `losers` from a section if --set gave it `winner`.
-void supersede(Node& section, std::string_view winner, const Names& losers) {
-  const Node* flag = section.find(winner);
+void supersede(Setting& section, std::string_view winner, const Names& losers) {
+  const Setting* flag = section.find(winner);
   if (flag == nullptr || !flag->from_flag) return;
-  std::erase_if(section.children, [&](const Node& entry) {
+  std::erase_if(section.children, [&](const Setting& entry) {
     return !entry.from_flag && contains(losers, entry.name);
   });
 }
 
 }  // namespace
 
-void check_keys(const Node& study) {
+void check_keys(const Setting& study) {
   check_version(study);
   check_built(study);
   check_section(study, top_keys());
   for (const Section& section : sections()) {
-    if (const Node* node = study.find(section.name)) check_section(*node, section.keys);
+    if (const Setting* node = study.find(section.name)) check_section(*node, section.keys);
   }
-  if (const Node* layers = study.find("layers")) {
-    for (const Node& layer : layers->entries()) check_section(layer, layer_keys());
+  if (const Setting* layers = study.find("layers")) {
+    for (const Setting& layer : layers->entries()) check_section(layer, layer_keys());
   }
 }
 
-void yield_to_flags(Node& study) {
-  if (Node* data = study.find("data")) {
+void yield_to_flags(Setting& study) {
+  if (Setting* data = study.find("data")) {
     supersede(*data, "images", {"folder", "labels"});
     supersede(*data, "folder", {"images", "labels"});
   }
-  if (Node* layers = study.find("layers")) {
-    for (Node& layer : layers->children) {
+  if (Setting* layers = study.find("layers")) {
+    for (Setting& layer : layers->children) {
       supersede(layer, "reuse", {"pe", "simd"});
       supersede(layer, "pe", {"reuse"});
       supersede(layer, "simd", {"reuse"});

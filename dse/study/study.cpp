@@ -24,21 +24,21 @@ constexpr std::size_t max_list_length = 256;
 
 // Readers of one value.
 
-std::int64_t count(const Node& node) { return node.integer(1, max_count); }
+std::int64_t count(const Setting& node) { return node.integer(1, max_count); }
 
-std::int64_t count_or_auto(const Node& node) { return node.is("auto") ? 0 : count(node); }
+std::int64_t count_or_auto(const Setting& node) { return node.is("auto") ? 0 : count(node); }
 
 auto integer_in(int low, int high) {
-  return [=](const Node& node) { return static_cast<int>(node.integer(low, high)); };
+  return [=](const Setting& node) { return static_cast<int>(node.integer(low, high)); };
 }
 
 auto auto_or_integer_in(int low, int high) {
-  return [=](const Node& node) { return node.is("auto") ? 0 : integer_in(low, high)(node); };
+  return [=](const Setting& node) { return node.is("auto") ? 0 : integer_in(low, high)(node); };
 }
 
-int fifo_depth(const Node& node) { return auto_or_integer_in(1, max_fifo_depth)(node); }
+int fifo_depth(const Setting& node) { return auto_or_integer_in(1, max_fifo_depth)(node); }
 
-int bus_bits(const Node& node) {
+int bus_bits(const Setting& node) {
   const int bits = integer_in(32, 1024)(node);
   if (!std::has_single_bit(static_cast<unsigned>(bits))) {
     node.origin.refuse(fmt::format("must be 32, 64, 128, 256, 512 or 1024, not {}", bits));
@@ -48,10 +48,10 @@ int bus_bits(const Node& node) {
 
 template <typename Enum>
 auto word_in(std::span<const Word> words) {
-  return [=](const Node& node) { return static_cast<Enum>(node.one_of(words)); };
+  return [=](const Setting& node) { return static_cast<Enum>(node.one_of(words)); };
 }
 
-FormatChoice format_choice(const Node& node) {
+FormatChoice format_choice(const Setting& node) {
   const std::string& text = node.text();
   if (std::isalpha(static_cast<unsigned char>(text.front())) == 0) {
     return BitCount{integer_in(1, 64)(node)};
@@ -63,7 +63,7 @@ FormatChoice format_choice(const Node& node) {
   }
 }
 
-std::optional<FixedFormat> accumulator(const Node& node) {
+std::optional<FixedFormat> accumulator(const Setting& node) {
   if (node.is("exact")) return std::nullopt;
   const bool is_format = node.text().find('<') != std::string::npos;
   const FormatChoice choice = is_format ? format_choice(node) : BitCount{};
@@ -78,7 +78,7 @@ std::optional<FixedFormat> accumulator(const Node& node) {
   return *fixed;
 }
 
-fs::path existing_file(const Node& node) {
+fs::path existing_file(const Setting& node) {
   if (!fs::exists(node.path())) {
     node.origin.refuse(fmt::format("cannot find {}; paths start from {}", node.path().string(),
                                    node.from_flag ? "the working folder" : "this file's folder"));
@@ -86,24 +86,24 @@ fs::path existing_file(const Node& node) {
   return fs::absolute(node.path());
 }
 
-DataSource read_data(const Node& data) {
+DataSource read_data(const Setting& data) {
   DataSource source;
-  if (const Node* images = data.find("images")) source.images = fs::absolute(images->path());
-  if (const Node* labels = data.find("labels")) source.labels = fs::absolute(labels->path());
-  if (const Node* folder = data.find("folder")) {
+  if (const Setting* images = data.find("images")) source.images = fs::absolute(images->path());
+  if (const Setting* labels = data.find("labels")) source.labels = fs::absolute(labels->path());
+  if (const Setting* folder = data.find("folder")) {
     if (!source.images.empty() || !source.labels.empty()) {
       folder->origin.refuse("takes the place of `images` and `labels`; give one or the other");
     }
     source.folder = fs::absolute(folder->path());
   }
-  if (const Node* scale = data.find("scale")) source.scale = scale->positive(1e12);
-  if (const Node* mean = data.find("mean")) {
-    for (const Node& item : mean->items()) source.mean.push_back(item.number(-1e12, 1e12));
+  if (const Setting* scale = data.find("scale")) source.scale = scale->positive(1e12);
+  if (const Setting* mean = data.find("mean")) {
+    for (const Setting& item : mean->items()) source.mean.push_back(item.number(-1e12, 1e12));
   }
-  if (const Node* deviation = data.find("std")) {
-    for (const Node& item : deviation->items()) source.deviation.push_back(item.positive(1e12));
+  if (const Setting* deviation = data.find("std")) {
+    for (const Setting& item : deviation->items()) source.deviation.push_back(item.positive(1e12));
   }
-  if (const Node* limit = data.find("limit")) source.limit = count(*limit);
+  if (const Setting* limit = data.find("limit")) source.limit = count(*limit);
   return source;
 }
 
@@ -112,36 +112,36 @@ class StudyReader {
  public:
   explicit StudyReader(Study& study) : study_(study) {}
 
-  void read(const Node& root) {
+  void read(const Setting& root) {
     read_model(root);
     read_board_key(root.find("board"));
-    study_.clock_mhz =
-        choice(root.find("clock_mhz"), [](const Node& node) { return node.number(0.001, 10'000); });
-    if (const Node* softmax = root.find("softmax")) {
+    study_.clock_mhz = choice(root.find("clock_mhz"),
+                              [](const Setting& node) { return node.number(0.001, 10'000); });
+    if (const Setting* softmax = root.find("softmax")) {
       study_.softmax = word_in<SoftmaxMode>(softmax_words)(*softmax);
     }
-    if (const Node* data = root.find("data"); data != nullptr && !data->entries().empty()) {
+    if (const Setting* data = root.find("data"); data != nullptr && !data->entries().empty()) {
       study_.provenance.data = read_data(*data);
       study_.data_origin = data->origin;
     }
-    if (const Node* precision = root.find("precision")) read_precision(*precision);
-    if (const Node* dataflow = root.find("dataflow")) read_dataflow(*dataflow);
-    if (const Node* dma = root.find("dma")) read_dma(*dma);
-    if (const Node* layers = root.find("layers")) {
-      for (const Node& layer : layers->entries()) study_.layers.push_back(layer_keys(layer));
+    if (const Setting* precision = root.find("precision")) read_precision(*precision);
+    if (const Setting* dataflow = root.find("dataflow")) read_dataflow(*dataflow);
+    if (const Setting* dma = root.find("dma")) read_dma(*dma);
+    if (const Setting* layers = root.find("layers")) {
+      for (const Setting& layer : layers->entries()) study_.layers.push_back(layer_keys(layer));
     }
-    if (const Node* limits = root.find("limits")) read_limits(*limits);
+    if (const Setting* limits = root.find("limits")) read_limits(*limits);
   }
 
  private:
-  template <typename Read, typename Value = std::invoke_result_t<Read, const Node&>>
-  Choice<Value> choice(const Node* node, Read read_value) {
+  template <typename Read, typename Value = std::invoke_result_t<Read, const Setting&>>
+  Choice<Value> choice(const Setting* node, Read read_value) {
     if (node == nullptr) return {};
     if (node->items().size() > max_list_length) {
       node->origin.refuse(fmt::format("a list holds at most {} values", max_list_length));
     }
     Choice<Value> result{.origin = node->origin};
-    for (const Node& item : node->items()) {
+    for (const Setting& item : node->items()) {
       const Value value = read_value(item);
       if (std::ranges::count(result.values, value) == 0) result.values.push_back(value);
     }
@@ -149,14 +149,14 @@ class StudyReader {
     return result;
   }
 
-  Choice<std::int64_t> factors(const Node* node) {
-    const auto is_all = [](const Node& item) { return item.is("all"); };
+  Choice<std::int64_t> factors(const Setting* node) {
+    const auto is_all = [](const Setting& item) { return item.is("all"); };
     if (node == nullptr || std::ranges::none_of(node->items(), is_all)) return choice(node, count);
     study_.open_choices.push_back(node->origin);
     return {.all = true, .origin = node->origin};
   }
 
-  Choice<FormatChoice> formats(const Node* node) {
+  Choice<FormatChoice> formats(const Setting* node) {
     study_.has_precision |= node != nullptr;
     Choice<FormatChoice> result = choice(node, format_choice);
     for (const FormatChoice& value : result.values) {
@@ -166,20 +166,20 @@ class StudyReader {
     return result;
   }
 
-  void read_model(const Node& root) {
-    const Node* model = root.find("model");
+  void read_model(const Setting& root) {
+    const Setting* model = root.find("model");
     if (model == nullptr) {
       throw InputError({study_.file}, "a study needs a network: add `model: FILE.onnx`");
     }
     study_.provenance.model = existing_file(*model);
     study_.model_origin = model->origin;
-    if (const Node* hash = root.find("model_hash")) {
+    if (const Setting* hash = root.find("model_hash")) {
       study_.provenance.model_hash = lowercase(hash->text());
       study_.hash_origin = hash->origin;
     }
   }
 
-  void read_board_key(const Node* node) {
+  void read_board_key(const Setting* node) {
     if (node == nullptr) return use_shipped(find_board("pynq-z1"));
     const std::string extension = lowercase(node->path().extension().string());
     if (extension != ".yaml" && extension != ".yml") {
@@ -194,13 +194,13 @@ class StudyReader {
     study_.board = std::make_shared<Board>(std::move(board));
   }
 
-  void note_flags(const Node& section) {
-    for (const Node& entry : section.entries()) {
+  void note_flags(const Setting& section) {
+    for (const Setting& entry : section.entries()) {
       if (entry.from_flag) study_.flagged.push_back(entry.origin.key);
     }
   }
 
-  PrecisionKeys precision_keys(const Node& section) {
+  PrecisionKeys precision_keys(const Setting& section) {
     study_.has_precision |= section.find("accumulator") != nullptr;
     return {.weights = formats(section.find("weights")),
             .activations = formats(section.find("activations")),
@@ -209,19 +209,19 @@ class StudyReader {
   }
 
   /// All but fifo_depth, which has another form under a layer.
-  DataflowKeys dataflow_keys(const Node& section) {
+  DataflowKeys dataflow_keys(const Setting& section) {
     return {
         .reuse = factors(section.find("reuse")),
         .parallel = factors(section.find("parallel")),
         .convolution = choice(section.find("convolution"), word_in<Convolution>(convolution_words)),
         .multiplier = choice(section.find("multiplier"), word_in<MultiplierKind>(multiplier_words)),
-        .memory = choice(section.find("memory"), [&](const Node& node) { return memory(node); }),
+        .memory = choice(section.find("memory"), [&](const Setting& node) { return memory(node); }),
         .partition = choice(section.find("partition"), word_in<Partition>(partition_words)),
         .banks = choice(section.find("banks"), count_or_auto),
         .ports = choice(section.find("ports"), integer_in(1, 2))};
   }
 
-  MemoryKind memory(const Node& node) const {
+  MemoryKind memory(const Setting& node) const {
     const MemoryKind kind = word_in<MemoryKind>(memory_words)(node);
     if (kind == MemoryKind::Uram && study_.board->capacity.uram == 0) {
       node.origin.refuse(fmt::format("{} has no URAM; use bram or lutram", study_.board->name));
@@ -229,14 +229,14 @@ class StudyReader {
     return kind;
   }
 
-  void read_precision(const Node& section) {
+  void read_precision(const Setting& section) {
     study_.precision = precision_keys(section);
     study_.input = formats(section.find("input"));
     study_.output = formats(section.find("output"));
     note_flags(section);
   }
 
-  void read_dataflow(const Node& section) {
+  void read_dataflow(const Setting& section) {
     study_.io = choice(section.find("io"), word_in<Io>(io_words));
     study_.dataflow = dataflow_keys(section);
     study_.dataflow.fifo_depth = choice(section.find("fifo_depth"), fifo_depth);
@@ -244,7 +244,7 @@ class StudyReader {
     note_flags(section);
   }
 
-  void read_dma(const Node& section) {
+  void read_dma(const Setting& section) {
     study_.bus_bits = choice(section.find("bus_bits"), bus_bits);
     study_.frames_per_transfer = choice(section.find("frames_per_transfer"), integer_in(1, 65'536));
     study_.length_bits = choice(section.find("length_bits"), auto_or_integer_in(8, 26));
@@ -252,47 +252,48 @@ class StudyReader {
         choice(section.find("dram_latency_cycles"), integer_in(0, 100'000));
   }
 
-  LayerKeys layer_keys(const Node& section) {
+  LayerKeys layer_keys(const Setting& section) {
     LayerKeys layer{.name = section.name,
                     .location = section.name_location,
                     .precision = precision_keys(section),
                     .dataflow = dataflow_keys(section),
                     .pe = choice(section.find("pe"), count),
                     .simd = choice(section.find("simd"), count)};
-    if (const Node* output = section.find("output")) {
+    if (const Setting* output = section.find("output")) {
       if (layer.precision.activations.given()) {
         output->origin.refuse("under a layer this is another name for `activations`; keep one");
       }
       layer.precision.activations = formats(output);
     }
     read_layer_fifos(section.find("fifo_depth"), layer);
-    for (const Node& entry : section.entries()) {
-      if (entry.kind == Node::Kind::Removed) continue;
+    for (const Setting& entry : section.entries()) {
+      if (entry.kind == Setting::Kind::Removed) continue;
       layer.given.emplace_back(entry.name == "output" ? "activations" : entry.name, entry.origin);
     }
     return layer;
   }
 
-  void read_layer_fifos(const Node* node, LayerKeys& layer) {
-    if (node == nullptr || node->kind != Node::Kind::Map) {
+  void read_layer_fifos(const Setting* node, LayerKeys& layer) {
+    if (node == nullptr || node->kind != Setting::Kind::Map) {
       layer.dataflow.fifo_depth = choice(node, fifo_depth);
       return;
     }
-    for (const Node& entry : node->entries()) {
-      if (entry.kind == Node::Kind::Removed) continue;
+    for (const Setting& entry : node->entries()) {
+      if (entry.kind == Setting::Kind::Removed) continue;
       FeederDepth feeder{.feeder = entry.name, .origin = entry.origin};
-      for (const Node& item : entry.items()) feeder.depths.push_back(fifo_depth(item));
+      for (const Setting& item : entry.items()) feeder.depths.push_back(fifo_depth(item));
       layer.feeder_depths.push_back(std::move(feeder));
     }
   }
 
-  void read_limits(const Node& section) {
+  void read_limits(const Setting& section) {
     Limits& limits = study_.limits;
-    if (const Node* node = section.find("utilization")) study_.utilization = node->positive(1);
-    if (const Node* node = section.find("fps")) limits.fps = node->positive(1e12);
-    if (const Node* node = section.find("latency_us")) limits.latency_us = node->positive(1e12);
-    if (const Node* node = section.find("interval_cycles")) limits.interval_cycles = count(*node);
-    if (const Node* node = section.find("accuracy_drop")) {
+    if (const Setting* node = section.find("utilization")) study_.utilization = node->positive(1);
+    if (const Setting* node = section.find("fps")) limits.fps = node->positive(1e12);
+    if (const Setting* node = section.find("latency_us")) limits.latency_us = node->positive(1e12);
+    if (const Setting* node = section.find("interval_cycles"))
+      limits.interval_cycles = count(*node);
+    if (const Setting* node = section.find("accuracy_drop")) {
       limits.accuracy_drop = node->number(0, 1);
       study_.accuracy_origin = node->origin;
     }
@@ -301,13 +302,13 @@ class StudyReader {
   Study& study_;
 };
 
-Node one_line_study(const fs::path& model) {
-  const Node line{.kind = Node::Kind::Scalar,
-                  .scalar = model.string(),
-                  .name = "model",
-                  .origin = {.location = {model}},
-                  .from_flag = true};
-  return {.kind = Node::Kind::Map, .children = {line}, .origin = line.origin};
+Setting one_line_study(const fs::path& model) {
+  const Setting line{.kind = Setting::Kind::Scalar,
+                     .scalar = model.string(),
+                     .name = "model",
+                     .origin = {.location = {model}},
+                     .from_flag = true};
+  return {.kind = Setting::Kind::Map, .children = {line}, .origin = line.origin};
 }
 
 }  // namespace
@@ -315,7 +316,7 @@ Node one_line_study(const fs::path& model) {
 Study read_study(const fs::path& name, const std::vector<std::string>& overrides) {
   Study study{.is_bare_model = is_model_file(name)};
   study.file = study.is_bare_model ? name : find_study(name);
-  Node root = study.is_bare_model ? one_line_study(name) : read_yaml(study.file);
+  Setting root = study.is_bare_model ? one_line_study(name) : read_yaml(study.file);
   for (const std::string& assignment : overrides) apply_override(root, assignment);
   check_keys(root);
   yield_to_flags(root);

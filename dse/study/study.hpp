@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "dse/study/node.hpp"
 #include "dse/study/plan.hpp"
+#include "dse/study/setting.hpp"
 #include "models/network/passes.hpp"
 
 namespace dse {

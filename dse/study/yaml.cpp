@@ -16,20 +16,20 @@ namespace dse {
 namespace {
 
 namespace fs = std::filesystem;
-using Kind = Node::Kind;
+using Kind = Setting::Kind;
 
 // Aliases can double a document's size with every line.
 constexpr std::int64_t max_values = 200'000;
 constexpr std::size_t max_depth = 16;
 
-std::int64_t count_values(const Node& node) {
+std::int64_t count_values(const Setting& node) {
   std::int64_t count = 1;
-  for (const Node& child : node.children) count += count_values(child);
+  for (const Setting& child : node.children) count += count_values(child);
   return count;
 }
 
 /// Inside [ ] and { }, YAML ends a value at any comma, so it splits fixed<8,2> and 1,000.
-bool is_rest_of(const Node& start, const Node& piece, bool in_map) {
+bool is_rest_of(const Setting& start, const Setting& piece, bool in_map) {
   if (start.kind != Kind::Scalar || piece.kind != Kind::Scalar) return false;
   const std::string& text = piece.scalar;
   if (start.scalar.find('<') != std::string::npos)
@@ -39,9 +39,9 @@ bool is_rest_of(const Node& start, const Node& piece, bool in_map) {
   return digits && (in_map || (text.size() == 3 && text.front() == '0'));
 }
 
-std::vector<Node> list_items(std::vector<Node> pieces, bool flow) {
-  std::vector<Node> items;
-  for (Node& piece : pieces) {
+std::vector<Setting> list_items(std::vector<Setting> pieces, bool flow) {
+  std::vector<Setting> items;
+  for (Setting& piece : pieces) {
     if (flow && !items.empty() && is_rest_of(items.back(), piece, false)) {
       items.back().scalar += "," + piece.scalar;
     } else {
@@ -52,12 +52,12 @@ std::vector<Node> list_items(std::vector<Node> pieces, bool flow) {
 }
 
 /// `pieces` are keys and values in turn.
-std::vector<Node> map_entries(std::vector<Node> pieces, bool flow) {
-  std::vector<Node> entries;
+std::vector<Setting> map_entries(std::vector<Setting> pieces, bool flow) {
+  std::vector<Setting> entries;
   std::map<std::string, int> first_lines;
   for (std::size_t i = 0; i + 1 < pieces.size(); i += 2) {
-    const Node& key = pieces[i];
-    Node& value = pieces[i + 1];
+    const Setting& key = pieces[i];
+    Setting& value = pieces[i + 1];
     const bool lone_key = flow && value.kind == Kind::Empty;
     if (lone_key && !entries.empty() && is_rest_of(entries.back(), key, true)) {
       entries.back().scalar += "," + key.scalar;
@@ -82,9 +82,9 @@ std::vector<Node> map_entries(std::vector<Node> pieces, bool flow) {
 class TreeBuilder : public YAML::EventHandler {
  public:
   /// Every node starts as a copy of `blank`.
-  explicit TreeBuilder(Node blank) : blank_(std::move(blank)) {}
+  explicit TreeBuilder(Setting blank) : blank_(std::move(blank)) {}
 
-  std::vector<Node> documents;
+  std::vector<Setting> documents;
 
   Location locate(const YAML::Mark& mark) const {
     if (blank_.from_flag) return blank_.origin.location;
@@ -98,7 +98,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
-    Node node = make(Kind::Scalar, mark);
+    Setting node = make(Kind::Scalar, mark);
     node.scalar = value;
     add(std::move(node), anchor);
   }
@@ -121,7 +121,7 @@ class TreeBuilder : public YAML::EventHandler {
 
  private:
   struct Unfinished {
-    Node node;
+    Setting node;
     YAML::anchor_t anchor = YAML::NullAnchor;
     bool flow = false;
   };
@@ -133,36 +133,36 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  Node make(Kind kind, const YAML::Mark& mark) {
+  Setting make(Kind kind, const YAML::Mark& mark) {
     count(1, mark);
-    Node node = blank_;
+    Setting node = blank_;
     node.kind = kind;
     node.origin.location = locate(mark);
     return node;
   }
 
-  void open(Node node, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
+  void open(Setting node, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
     if (open_.size() == max_depth) {
       node.origin.refuse(fmt::format("values are nested more than {} deep", max_depth));
     }
     open_.push_back({std::move(node), anchor, style == YAML::EmitterStyle::Flow});
   }
 
-  void close(std::vector<Node> (*assemble)(std::vector<Node>, bool)) {
+  void close(std::vector<Setting> (*assemble)(std::vector<Setting>, bool)) {
     Unfinished last = std::move(open_.back());
     open_.pop_back();
     last.node.children = assemble(std::move(last.node.children), last.flow);
     add(std::move(last.node), last.anchor);
   }
 
-  void add(Node node, YAML::anchor_t anchor) {
+  void add(Setting node, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
     (open_.empty() ? documents : open_.back().node.children).push_back(std::move(node));
   }
 
-  Node blank_;
+  Setting blank_;
   std::vector<Unfinished> open_;
-  std::map<YAML::anchor_t, Node> anchors_;
+  std::map<YAML::anchor_t, Setting> anchors_;
   std::int64_t values_ = 0;
 };
 
@@ -188,14 +188,14 @@ std::string dotted(const std::string& parent, const std::string& name) {
   return parent.empty() ? name : parent + "." + name;
 }
 
-void assign_keys(Node& node, const std::string& key) {
+void assign_keys(Setting& node, const std::string& key) {
   node.origin.key = key;
-  for (Node& child : node.children) {
+  for (Setting& child : node.children) {
     assign_keys(child, node.kind == Kind::Map ? dotted(key, child.name) : key);
   }
 }
 
-Node parse(const std::string& text, const Node& blank) {
+Setting parse(const std::string& text, const Setting& blank) {
   std::istringstream stream(text);
   TreeBuilder builder(blank);
   try {
@@ -205,7 +205,7 @@ Node parse(const std::string& text, const Node& blank) {
   } catch (const YAML::Exception& error) {
     throw InputError(builder.locate(error.mark), explain(error, text));
   }
-  std::vector<Node>& documents = builder.documents;
+  std::vector<Setting>& documents = builder.documents;
   if (documents.size() > 2 || (documents.size() == 2 && documents[1].kind != Kind::Empty)) {
     documents[1].origin.refuse("expected one YAML document; remove the '---' or stray comma");
   }
@@ -213,15 +213,15 @@ Node parse(const std::string& text, const Node& blank) {
 }
 
 /// The entry `name` of a map, added as a copy of `blank` if it is missing.
-Node& entry(Node& map, const std::string& name, const Node& blank) {
+Setting& entry(Setting& map, const std::string& name, const Setting& blank) {
   if (map.kind == Kind::Scalar || map.kind == Kind::List) {
     blank.origin.refuse(fmt::format("{} holds a value, not keys",
                                     map.origin.key.empty() ? "the file" : map.origin.key));
   }
   map.kind = Kind::Map;
-  const auto found = std::ranges::find(map.children, name, &Node::name);
+  const auto found = std::ranges::find(map.children, name, &Setting::name);
   if (found != map.children.end()) return *found;
-  Node& added = map.children.emplace_back(blank);
+  Setting& added = map.children.emplace_back(blank);
   added.name = name;
   added.origin.key = dotted(map.origin.key, name);
   return added;
@@ -229,29 +229,29 @@ Node& entry(Node& map, const std::string& name, const Node& blank) {
 
 }  // namespace
 
-Node read_yaml(const fs::path& file) {
+Setting read_yaml(const fs::path& file) {
   const std::string text = read_file(file);
   // A link's own folder is not the one that the file's paths were written for.
   const fs::path real =
       fs::is_symlink(file) && fs::is_regular_file(file) ? fs::canonical(file) : file;
-  Node root = parse(text, {.origin = {.location = {file}}, .folder = real.parent_path()});
+  Setting root = parse(text, {.origin = {.location = {file}}, .folder = real.parent_path()});
   assign_keys(root, "");
   return root;
 }
 
-void apply_override(Node& root, const std::string& assignment) {
+void apply_override(Setting& root, const std::string& assignment) {
   const Location flag{"--set " + assignment};
-  const Node blank{.name_location = flag, .origin = {.location = flag}, .from_flag = true};
+  const Setting blank{.name_location = flag, .origin = {.location = flag}, .from_flag = true};
   const std::size_t equals = assignment.find('=');
   if (equals == 0 || equals == std::string::npos || equals + 1 == assignment.size()) {
     blank.origin.refuse("write dotted.key=value, as in --set dataflow.reuse=9");
   }
   const std::string key = assignment.substr(0, equals);
-  Node* target = &root;
+  Setting* target = &root;
   std::istringstream names(key);
   for (std::string name; std::getline(names, name, '.');) target = &entry(*target, name, blank);
 
-  Node value = parse(assignment.substr(equals + 1), blank);
+  Setting value = parse(assignment.substr(equals + 1), blank);
   if (value.kind == Kind::Empty) value.kind = Kind::Removed;
   value.name = target->name;
   assign_keys(value, key);

@@ -19,6 +19,12 @@ std::optional<Resource> worst_excess(const Resources& used, const Resources& ava
   return used[worst] > available[worst] ? std::optional(worst) : std::nullopt;
 }
 
+std::vector<Resource> resources_of(const Board& board) {
+  std::vector<Resource> shown(all_resources.begin(), all_resources.end());
+  if (board.capacity.uram == 0) shown.pop_back();
+  return shown;
+}
+
 std::string resource_name(const Board& board, Resource resource) {
   switch (resource) {
     case Resource::Lut: return board.is_intel() ? "ALUT" : "LUT";

@@ -78,6 +78,9 @@ struct Board {
   bool is_intel() const { return family == Family::CycloneV || family == Family::Agilex; }
 };
 
+/// All but URAM, and that if the board has any.
+std::vector<Resource> resources_of(const Board& board);
+
 /// "LUT", "FF", "DSP", "BRAM18" or "M10K", "URAM": as the board's vendor calls it.
 std::string resource_name(const Board& board, Resource resource);
 

@@ -64,9 +64,9 @@ int rotation_step(const AxisScan& axis, int banks) {
 
 }  // namespace
 
-int LineBuffer::row_words() const {
-  return ceil_div(stream.token_columns() * stream.beat.width, column_banks) *
-         (stream.tensor.channels / scan.channels);
+std::int64_t LineBuffer::bank_depth() const {
+  return std::int64_t{column_words()} * (ring_rows / row_banks)
+         << ceil_log2(stream.tensor.channels / scan.channels);
 }
 
 std::int64_t LineBuffer::tokens_needed(int group_row, int group_column) const {
@@ -104,7 +104,9 @@ LineBuffer make_line_buffer(const Stream& stream, const Scan& scan) {
   // Whole tokens to a round of banks, so that each bank is always written by the same lane.
   buffer.row_banks = round_up(scan.rows.step_span(), stream.beat.height);
   buffer.column_banks = round_up(scan.columns.step_span(), stream.beat.width);
-  buffer.ring_rows = round_up(rows_for_even_pace(buffer), buffer.row_banks);
+  // A power of two rows in each bank, so that addresses need no arithmetic.
+  buffer.ring_rows = buffer.row_banks
+                     << ceil_log2(ceil_div(rows_for_even_pace(buffer), buffer.row_banks));
   return buffer;
 }
 

@@ -57,7 +57,11 @@ struct LineBuffer {
   int ring_rows = 1;
 
   int frame_rows() const { return stream.token_rows() * stream.beat.height; }
-  int row_words() const;
+  int column_words() const {
+    return ceil_div(stream.token_columns() * stream.beat.width, column_banks);
+  }
+  /// An address is a column word, a row word and a channel fold, side by side.
+  std::int64_t bank_depth() const;
   Cycles load_cycles() const { return Cycles{stream.beats_per_token()} * slices_per_beat; }
 
   /// Of the frame that `group_row` and `group_column` lie in: the tokens that must have arrived.

@@ -8,6 +8,10 @@
 
 namespace dse {
 
+bool Node::is_wired() const {
+  return std::ranges::all_of(inputs, [](const Link& link) { return link.buffer.wired; });
+}
+
 Cycles Node::frame_cycles() const {
   Cycles cycles = stage.frame_cycles();
   for (const Link& link : inputs) cycles = std::max(cycles, link.frame_cycles());
@@ -38,8 +42,7 @@ Node connect(Stage stage, std::span<const Stream> inputs, std::span<const int> f
                                     port < fifo_pixels.size() ? fifo_pixels[port] : 0,
                                     port < lags.size() ? lags[port] : BranchLag{}));
   }
-  node.stage.output.pipeline_cycles += read_cycles(
-      std::ranges::all_of(node.inputs, [](const Link& link) { return link.buffer.wired; }));
+  node.stage.output.pipeline_cycles += read_cycles(node.is_wired());
   return node;
 }
 

@@ -13,6 +13,8 @@ struct Node {
   Stage stage;
   std::vector<Link> inputs;
 
+  /// Whether the stage reads all its FIFOs directly.
+  bool is_wired() const;
   /// The shortest interval that the stage and its links allow.
   Cycles frame_cycles() const;
 };

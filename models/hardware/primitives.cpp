@@ -1,6 +1,7 @@
 #include "models/hardware/primitives.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "models/support/integers.hpp"
@@ -30,30 +31,22 @@ Tiling best_tiling(const Board& board, const MemoryShape& shape) {
   return best;
 }
 
-std::int64_t stacking_luts(const MemoryShape& shape, std::int64_t stacked) {
-  return shape.read_ports * shape.width_bits * multiplexer_luts(stacked);
-}
-
-Resources lutram_cost(const Board& board, const MemoryShape& shape) {
-  std::int64_t luts = 0;
+MemoryUse lutram_use(const Board& board, const MemoryShape& shape) {
   if (shape.is_read_only) {
-    // A slice joins four LUTs without a further one. A few bits of address give few functions.
+    // A slice joins four LUTs without a further one.
     const std::int64_t stacked = ceil_div(shape.depth, lut_bits);
-    const std::int64_t columns = shape.depth <= 8
-                                     ? std::min(shape.width_bits, std::int64_t{1} << shape.depth)
-                                     : shape.width_bits;
-    luts = columns * (stacked + multiplexer_luts(ceil_div(stacked, 4)));
-  } else if (board.is_intel()) {
-    // An MLAB is ten ALMs, and holds 32 x 20 bits.
-    const std::int64_t stacked = ceil_div(shape.depth, 32);
-    luts = stacked * round_up(shape.width_bits, 20) + shape.width_bits * multiplexer_luts(stacked);
-  } else {
-    // Four LUTs hold 32 x 6 or 64 x 3 bits.
-    const std::int64_t stacked = ceil_div(shape.depth, lut_bits);
-    luts = 4 * stacked * ceil_div(shape.width_bits, shape.depth <= 32 ? 6 : 3) +
-           shape.width_bits * multiplexer_luts(stacked);
+    const std::int64_t columns = shape.read_ports * distinct_columns(shape);
+    return {{}, columns * stacked, multiplexer_luts(columns, ceil_div(stacked, 4))};
   }
-  return shape.read_ports * Resources{.lut = luts, .ff = shape.width_bits};
+  // An MLAB is ten ALMs and holds 32 x 20 bits. Four Xilinx LUTs hold 32 x 6 or 64 x 3, and from
+  // UltraScale on, eight hold 32 x 14 or 64 x 7.
+  const std::int64_t stacked = ceil_div(shape.depth, board.is_intel() ? 32 : lut_bits);
+  const int group_luts = board.family == Family::Series7 ? 4 : 8;
+  const std::int64_t luts =
+      board.is_intel()
+          ? round_up(shape.width_bits, 20)
+          : group_luts * ceil_div(shape.width_bits, (group_luts - 1) * (shape.depth <= 32 ? 2 : 1));
+  return {{}, stacked * luts, multiplexer_luts(shape.width_bits, stacked)};
 }
 
 }  // namespace
@@ -66,31 +59,43 @@ MemoryKind choose_memory(const Board& board, const MemoryShape& shape, MemoryKin
   if (kind != MemoryKind::Auto) return kind;
   if (board.capacity.bram == 0) return MemoryKind::Lutram;
   return board_share(board, memory_cost(board, shape, MemoryKind::Bram)) <
-                 board_share(board, lutram_cost(board, shape))
+                 board_share(board, memory_cost(board, shape, MemoryKind::Lutram))
              ? MemoryKind::Bram
              : MemoryKind::Lutram;
 }
 
-Resources memory_cost(const Board& board, const MemoryShape& shape, MemoryKind kind) {
-  kind = choose_memory(board, shape, kind);
-  if (kind == MemoryKind::Lutram) return lutram_cost(board, shape);
+MemoryUse memory_use(const Board& board, const MemoryShape& shape, MemoryKind kind) {
+  if (kind == MemoryKind::Lutram) return lutram_use(board, shape);
   const bool is_uram = kind == MemoryKind::Uram;
   const Tiling tiling = is_uram ? tile(shape, uram_aspect) : best_tiling(board, shape);
-  Resources cost{.lut = stacking_luts(shape, tiling.stacked)};
-  cost[is_uram ? Resource::Uram : Resource::Bram] = tiling.blocks;
-  return cost;
+  MemoryUse use{.multiplexer_luts =
+                    multiplexer_luts(shape.read_ports * shape.width_bits, tiling.stacked)};
+  use.blocks[is_uram ? Resource::Uram : Resource::Bram] = tiling.blocks;
+  return use;
+}
+
+std::int64_t distinct_columns(const MemoryShape& shape) {
+  if (shape.depth > 16) return shape.width_bits;
+  // As many as that many draws at random are expected to give, the two constants apart.
+  const double functions = std::exp2(shape.depth);
+  return std::llround((functions - 2) * (1 - std::pow(1 - 1 / functions, shape.width_bits)));
+}
+
+Resources memory_cost(const Board& board, const MemoryShape& shape, MemoryKind kind) {
+  const MemoryUse use = memory_use(board, shape, kind);
+  return use.blocks + Resources{.lut = use.storage_luts + use.multiplexer_luts,
+                                .ff = kind == MemoryKind::Lutram ? shape.width_bits : 0};
 }
 
 std::int64_t dsp_blocks(const Board& board, std::int64_t count, int first_bits, int second_bits) {
-  // Every piece but the top one is unsigned, so it leaves a port's sign bit unused.
-  const auto pieces = [](int bits, int port_bits) {
-    return ceil_div(std::max(bits - 1, 1), port_bits - 1);
-  };
   std::int64_t fewest = std::numeric_limits<std::int64_t>::max();
   for (const DspMode& mode : board.dsp_modes) {
-    const int each =
-        std::min(pieces(first_bits, mode.wide_bits) * pieces(second_bits, mode.narrow_bits),
-                 pieces(second_bits, mode.wide_bits) * pieces(first_bits, mode.narrow_bits));
+    // Every piece but the top one is unsigned, and as wide as the shift between cascaded blocks.
+    const auto pieces = [&](int bits, int port_bits) {
+      return 1 + ceil_div(std::max(bits - port_bits, 0), mode.narrow_bits - 1);
+    };
+    const int each = pieces(std::max(first_bits, second_bits), mode.wide_bits) *
+                     pieces(std::min(first_bits, second_bits), mode.narrow_bits);
     fewest = std::min(fewest, ceil_div(count * each, mode.count));
   }
   return fewest;

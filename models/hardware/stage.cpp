@@ -1,18 +1,18 @@
 #include "models/hardware/stage.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 #include <tuple>
 
 #include "models/hardware/folding.hpp"
+#include "models/hardware/widths.hpp"
 
 namespace dse {
 namespace {
 
 constexpr int accumulate_cycles = 1;
 constexpr int requantize_cycles = 1;
-constexpr int divide_cycles = 2;
+constexpr int divide_cycles = 3;
 constexpr int winograd_cycles = 3;  // one for the input transform, two for the output's
 
 /// `parallel` units as a block: along a row first, then down.
@@ -49,11 +49,17 @@ Axis winograd_axis(const Axis& axis) {
 }
 
 int matrix_pipeline_cycles(const Design& design, const Stage& stage) {
-  const auto& accumulator = design.arithmetic->layers[stage.layer].formats.accumulator;
-  const bool rounds_products = accumulator && accumulator->rounding != Rounding::Down;
+  const MatrixWidths widths = matrix_widths(design, stage);
   return (stage.choice.datapath == Datapath::Winograd ? winograd_cycles : 0) +
-         (operand_bits(design, stage).is_wide() ? 2 : 1) + (rounds_products ? 1 : 0) +
+         widths.multiply_cycles + (widths.product_rounding == Rounding::Down ? 0 : 1) +
          tree_cycles(stage.terms) + accumulate_cycles + requantize_cycles;
+}
+
+int reduce_pipeline_cycles(const Design& design, const Stage& stage) {
+  const bool divides = design.network().layers[stage.layer].kind == LayerKind::AveragePool &&
+                       pool_widths(design, stage).guard_bits > 0;
+  return tree_cycles(stage.terms) + (stage.input_folds > 1 ? accumulate_cycles : 0) +
+         (divides ? divide_cycles : 0) + requantize_cycles;
 }
 
 /// The cheapest scan that pools a frame in no more cycles than the frame has beats; failing that,
@@ -78,12 +84,13 @@ Scan pool_scan(const Design& design, const Layer& layer, const Stream& input) {
 
 }  // namespace
 
-OperandBits operand_bits(const Design& design, const Stage& stage) {
-  const FixedFormat& input = design.arithmetic->input_format(stage.layer);
-  // Each axis of the input transform adds or subtracts two values.
-  const int growth_bits = ceil_log2(stage.positions()) / 2;
-  return {input.width + (input.is_signed ? 0 : 1) + growth_bits,
-          stage.weights ? stage.weights->weight_bits : 0};
+Reduction reduction_of(const Design& design, const Stage& stage) {
+  if (stage.kind == StageKind::Reorder) return Reduction::Pool;
+  if (stage.kind != StageKind::Reduce) return Reduction::None;
+  const LayerKind kind = design.network().layers[stage.layer].kind;
+  return kind == LayerKind::Add      ? Reduction::Add
+         : kind == LayerKind::Argmax ? Reduction::Argmax
+                                     : Reduction::Pool;
 }
 
 std::string_view datapath_name(const Design& design, const Stage& stage) {
@@ -91,15 +98,6 @@ std::string_view datapath_name(const Design& design, const Stage& stage) {
   if (layer.kind == LayerKind::Dense) return "dense";
   if (stage.choice.datapath == Datapath::Winograd) return "winograd";
   return layer.window.taps() == 1 ? "pointwise" : "im2col";
-}
-
-bool needs_divider(const Design& design, const Stage& stage) {
-  const Layer& layer = design.network().layers[stage.layer];
-  if (stage.kind != StageKind::Reduce || layer.kind != LayerKind::AveragePool) return false;
-  const Shape& input = design.network().input_shape(stage.layer);
-  const bool varies = !layer.count_padding && (stage.scan.rows.hangs_over(input.height) ||
-                                               stage.scan.columns.hangs_over(input.width));
-  return varies || !std::has_single_bit(static_cast<unsigned>(layer.window.taps()));
 }
 
 Stage make_unpack_stage(const Design& design, const PortLayout& port) {
@@ -113,7 +111,6 @@ Stage make_unpack_stage(const Design& design, const PortLayout& port) {
 
 Stage make_matrix_stage(const Design& design, int layer, const LayerHardware& choice) {
   const Workload work = workload(design.network(), layer, choice.datapath);
-  const LayerArithmetic& arithmetic = design.arithmetic->layers[layer];
   const Window& window = design.network().layers[layer].window;
   const Shape grid{work.unit_rows, work.unit_columns};
   const Shape block = unit_block(choice.parallel, work.unit_columns);
@@ -128,16 +125,14 @@ Stage make_matrix_stage(const Design& design, int layer, const LayerHardware& ch
   if (choice.datapath == Datapath::Winograd) {
     const Window tile{winograd_axis(window.rows), winograd_axis(window.columns)};
     stage.scan = make_scan(design, tile, grid, block, tile.taps(), choice.simd);
-    stage.weights =
-        make_weight_banks(arithmetic.winograd_weights.value(), weights_per_step, choice);
     beat.height *= tile.rows.stride;
     beat.width *= tile.columns.stride;
   } else {
     // Channels first: they share a word of the line buffer, while each further tap needs banks.
     const int channels = std::gcd(choice.simd, design.network().input_shape(layer).channels);
     stage.scan = make_scan(design, window, grid, block, choice.simd / channels, channels);
-    stage.weights = make_weight_banks(arithmetic.weights, weights_per_step, choice);
   }
+  stage.weights = make_weight_banks(weight_table(design, stage), weights_per_step, choice);
   return finish(design, stage, beat, matrix_pipeline_cycles(design, stage));
 }
 
@@ -162,8 +157,7 @@ Stage make_reduce_stage(const Design& design, int layer, std::span<const Stream>
     stage.terms = static_cast<int>(inputs.size());
   }
   return finish(design, stage, {stage.scan.rows.units, stage.scan.columns.units, lanes},
-                tree_cycles(stage.terms) + accumulate_cycles +
-                    (needs_divider(design, stage) ? divide_cycles : 0) + requantize_cycles);
+                reduce_pipeline_cycles(design, stage));
 }
 
 Stage make_reorder_stage(const Design& design, const Stream& input, const PortLayout& port) {
@@ -177,7 +171,7 @@ Stage make_reorder_stage(const Design& design, const Stream& input, const PortLa
                 {.kind = StageKind::Reorder,
                  .layer = design.network().size() - 1,
                  .scan = make_scan(design, {}, tensor, beat, 1, beat.channels)},
-                beat, 0);
+                beat, requantize_cycles);
 }
 
 Stage make_pack_stage(const Design& design, const Stream& input, const PortLayout& port) {

@@ -60,21 +60,13 @@ constexpr int read_cycles(bool wired) { return wired ? 1 : 2; }
 /// An adder or comparator tree has registers after every second level.
 constexpr int tree_cycles(int terms) { return ceil_div(ceil_log2(terms), 2); }
 
-/// Of a multiplier's operands, as two's complement.
-struct OperandBits {
-  int input = 0;
-  int weight = 0;
+/// The unit behind a stage's windows, if it has no multipliers. A lone activation and a Reorder are
+/// pools of one cell.
+enum class Reduction : std::uint8_t { None, Pool, Add, Argmax };
 
-  /// Too wide for any single DSP multiplier of any board, and for one cycle in LUTs.
-  bool is_wide() const { return input > 18 || weight > 18; }
-};
-
-OperandBits operand_bits(const Design& design, const Stage& stage);
+Reduction reduction_of(const Design& design, const Stage& stage);
 
 /// "im2col", "pointwise", "winograd" or "dense", for a Matrix stage.
 std::string_view datapath_name(const Design& design, const Stage& stage);
-
-/// Whether an average's divisor is not always the same power of two.
-bool needs_divider(const Design& design, const Stage& stage);
 
 }  // namespace dse

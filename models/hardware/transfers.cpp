@@ -14,18 +14,13 @@ constexpr int default_length_bits = 14;
 constexpr int max_length_bits = 26;
 
 PortLayout port_layout(const Design& design, int layer) {
-  const Layer& source = design.network().layers[layer];
-  const int bits = design.arithmetic->output_format(layer).width;
-  PortLayout port{
-      .values = source.shape.size(),
-      .value_bytes = static_cast<int>(std::bit_ceil(static_cast<unsigned>(ceil_div(bits, 8)))),
-      .bus_bytes = design.dma.bus_bits / 8};
-  port.values_per_word =
-      design.io == Io::Parallel ? port.values : port.bus_bytes / port.value_bytes;
+  PortLayout port = memory_layout(design, layer);
+  if (design.io == Io::Stream) port.values_per_word = port.bus_bytes / port.value_bytes;
   if (port.values_per_word == 0) {
     throw InputError(
         fmt::format("{}'s {}-bit values are wider than the bus; set dma.bus_bits to {}",
-                    source.name, bits, 8 * port.value_bytes));
+                    design.network().layers[layer].name,
+                    design.arithmetic->output_format(layer).width, 8 * port.value_bytes));
   }
   return port;
 }
@@ -35,6 +30,16 @@ std::int64_t offset_of(const PortLayout& port, std::int64_t index) {
 }
 
 }  // namespace
+
+PortLayout memory_layout(const Design& design, int layer) {
+  const std::int64_t values = design.network().layers[layer].shape.size();
+  const auto bytes =
+      static_cast<unsigned>(ceil_div(design.arithmetic->output_format(layer).width, 8));
+  return {.values = values,
+          .value_bytes = static_cast<int>(std::bit_ceil(bytes)),
+          .bus_bytes = design.dma.bus_bits / 8,
+          .values_per_word = values};
+}
 
 void store_value(Raw value, std::span<std::uint8_t> bytes) {
   for (std::uint8_t& byte : bytes) {

@@ -34,6 +34,9 @@ struct PortLayout {
   std::int64_t bus_words() const { return frame_bytes() / bus_bytes; }
 };
 
+/// A layer's values in DRAM, as one word for each frame.
+PortLayout memory_layout(const Design& design, int layer);
+
 using Bytes = std::vector<std::uint8_t>;
 
 /// Whole frames as the DMA sees them, and back.

@@ -5,38 +5,47 @@
 #include "models/support/integers.hpp"
 
 namespace dse {
+namespace {
 
-std::int64_t WeightBanks::bank_depth() const { return ceil_div(weights, banks); }
+/// Each block bank is an instance with a file of its own, and tools unroll no more than this.
+constexpr std::int64_t most_block_banks = 1024;
+
+}  // namespace
 
 std::int64_t WeightBanks::bank_of(std::int64_t weight) const {
-  return partition == Partition::Block ? weight / bank_depth() : weight % banks;
+  if (partition != Partition::Block) return weight % banks;
+  return weight / weights_per_cycle / ceil_div(reads(), banks);
 }
 
 WeightBanks make_weight_banks(const WeightTable& table, int weights_per_step,
                               const LayerHardware& choice) {
-  WeightBanks layout{.weights = std::ssize(table.values),
-                     .weight_bits = table.bits,
-                     .weights_per_step = weights_per_step,
-                     .partition = choice.partition,
-                     .memory = choice.memory,
-                     .ports = choice.ports};
-  const int wanted = choice.banks > 0 ? choice.banks : ceil_div(weights_per_step, choice.ports);
-  layout.banks = std::min<std::int64_t>(wanted, layout.weights);
-  if (choice.partition == Partition::Complete) layout.banks = layout.weights;
+  WeightBanks layout{
+      .weights = std::ssize(table.values),
+      .weight_bits = table.bits,
+      .weights_per_step = weights_per_step,
+      .partition = choice.partition,
+      .memory = choice.memory,
+      .banks = choice.banks > 0 ? choice.banks : ceil_div(weights_per_step, choice.ports)};
+  const bool blocks_are_words =
+      choice.partition == Partition::Block && layout.banks * choice.ports >= layout.weights;
+  if (choice.partition == Partition::Complete || blocks_are_words) {
+    layout.partition = Partition::Complete;
+    layout.banks = layout.weights;
+    layout.weights_per_cycle = weights_per_step;
+    return layout;
+  }
 
   // A run of consecutive weights spreads over cyclic banks, but stays within one block.
-  const bool stays_in_one_bank =
-      choice.partition == Partition::Block && layout.bank_depth() > choice.ports;
-  const std::int64_t reads = choice.ports * (stays_in_one_bank ? 1 : layout.banks);
+  const std::int64_t banks_read = choice.partition == Partition::Block ? 1 : layout.banks;
   layout.weights_per_cycle = largest_divisor(
-      weights_per_step, static_cast<int>(std::min<std::int64_t>(reads, weights_per_step)));
-  // Cyclic banks beyond those that a cycle reads would only add a multiplexer.
-  if (choice.partition == Partition::Cyclic) {
-    if (layout.weights_per_cycle % layout.ports != 0 && layout.banks >= layout.weights_per_cycle) {
-      layout.ports = 1;
-    }
-    layout.banks = ceil_div(layout.weights_per_cycle, layout.ports);
-  }
+      weights_per_step,
+      static_cast<int>(std::min<std::int64_t>(banks_read * choice.ports, weights_per_step)));
+  layout.ports = layout.weights_per_cycle > banks_read ? choice.ports : 1;
+  // Banks that would stay empty, or that no cycle needs, are not built.
+  layout.banks = choice.partition == Partition::Block
+                     ? ceil_div(layout.reads(),
+                                ceil_div(layout.reads(), std::min(layout.banks, most_block_banks)))
+                     : ceil_div(layout.weights_per_cycle, layout.ports);
   return layout;
 }
 

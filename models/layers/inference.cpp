@@ -180,7 +180,7 @@ class Pass {
   bool keep_layers_;
   bool track_ranges_;
   std::vector<int> buffer_of_;
-  std::vector<std::unique_ptr<const Kernel<Value>>> kernels_;
+  std::vector<std::unique_ptr<const LayerKernel<Value>>> kernels_;
   tbb::enumerable_thread_specific<Worker> workers_;
 };
 

@@ -57,7 +57,7 @@ class KernelWindowCode final : public WindowCode {
   }
 
   Geometry geometry_;
-  std::unique_ptr<const Kernel<Raw>> kernel_;
+  std::unique_ptr<const LayerKernel<Raw>> kernel_;
   std::vector<const Raw*> ports_;
   std::vector<Raw> by_port_;
   Scratch scratch_;

@@ -135,6 +135,14 @@ Format parse_format(std::string_view text) {
   }
 }
 
+std::string_view to_string(Rounding rounding) {
+  return kRoundings.at(static_cast<std::size_t>(rounding));
+}
+
+std::string_view to_string(Overflow overflow) {
+  return kOverflows.at(static_cast<std::size_t>(overflow));
+}
+
 std::string to_string(const Format& format) {
   if (const auto* real = std::get_if<FloatFormat>(&format)) {
     return fmt::format("float{}", real->width);
@@ -143,10 +151,10 @@ std::string to_string(const Format& format) {
   std::string text =
       fmt::format("{}fixed<{},{}", fixed.is_signed ? "" : "u", fixed.width, fixed.integer_bits);
   if (fixed.rounding != Rounding::Down || fixed.overflow != Overflow::Wrap) {
-    text += fmt::format(",{}", kRoundings.at(static_cast<std::size_t>(fixed.rounding)));
+    text += fmt::format(",{}", to_string(fixed.rounding));
   }
   if (fixed.overflow != Overflow::Wrap) {
-    text += fmt::format(",{}", kOverflows.at(static_cast<std::size_t>(fixed.overflow)));
+    text += fmt::format(",{}", to_string(fixed.overflow));
   }
   return text + ">";
 }

@@ -49,6 +49,10 @@ using Format = std::variant<FixedFormat, FloatFormat>;
 /// Reads "fixed<16,6>", "ufixed<8,3,RND,SAT>", "float32" and the like. Throws InputError.
 Format parse_format(std::string_view text);
 
+/// As ap_fixed names them, such as "RND_CONV" and "SAT".
+std::string_view to_string(Rounding rounding);
+std::string_view to_string(Overflow overflow);
+
 /// The shortest spelling that parse_format reads back.
 std::string to_string(const Format& format);
 

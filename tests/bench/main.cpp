@@ -11,7 +11,7 @@
 #include "models/network/passes.hpp"
 #include "models/support/error.hpp"
 #include "tests/bench/workload.hpp"
-#include "tests/support/network_builder.hpp"
+#include "models/samples/network_builder.hpp"
 
 namespace dse::bench {
 namespace {
@@ -29,7 +29,7 @@ Workload load_with_random_images(const std::filesystem::path& model) {
   constexpr int kImages = 500;
   auto network =
       std::make_shared<const Network>(with_softmax_mode(load_network(model), SoftmaxMode::None));
-  return {network, testing::random_images(*network, kImages)};
+  return {network, random_images(*network, kImages)};
 }
 
 }  // namespace

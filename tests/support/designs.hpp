@@ -3,33 +3,15 @@
 #include <memory>
 #include <vector>
 
-#include "models/hardware/design.hpp"
-#include "models/support/random.hpp"
-#include "tests/support/network_builder.hpp"
+#include "models/samples/random_designs.hpp"
 
 namespace dse::testing {
 
 /// The PYNQ-Z1's part.
 Board small_board();
 
-/// Formats of `bits` bits, with ranges from a few seeded images.
-std::shared_ptr<const Arithmetic> quantised(const std::shared_ptr<const Network>& network,
-                                            int bits = 8);
-
 /// The smallest hardware for an 8-bit network on the small board.
 Design plain_design(const std::shared_ptr<const Network>& network);
-
-/// Windows of every kind, odd and non-square sizes, and now and then a residual block or an argmax.
-std::shared_ptr<const Network> random_network(Random& random);
-
-/// Widths, rounding and overflow modes and wrapping accumulators that differ from layer to layer.
-std::shared_ptr<const Arithmetic> random_arithmetic(const std::shared_ptr<const Network>& network,
-                                                    Random& random);
-
-/// `design` with every hardware choice drawn at random. FIFOs at joins stay open; others are now
-/// and then pinned too shallow for full speed. A layer has at most `max_multipliers`, or its
-/// fewest.
-Design with_random_hardware(Design design, Random& random, std::int64_t max_multipliers = 1 << 30);
 
 /// Seeded images in a design's input format, and the reference's outputs for them.
 struct Vectors {

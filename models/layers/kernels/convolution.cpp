@@ -27,7 +27,7 @@ std::vector<int> value_offsets(const WindowLayout& layout) {
 }
 
 template <typename Value, typename Operand, typename Sum>
-class Convolution final : public Kernel<Value> {
+class Convolution final : public LayerKernel<Value> {
  public:
   template <typename Weight, typename Bias>
   Convolution(const Geometry& geometry, const std::vector<Weight>& weights,

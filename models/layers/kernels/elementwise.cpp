@@ -11,7 +11,7 @@ namespace dse {
 namespace {
 
 template <typename Value, typename Sum>
-class Add final : public Kernel<Value> {
+class Add final : public LayerKernel<Value> {
  public:
   explicit Add(const KernelSource& source)
       : size_(source.geometry.input.size()),
@@ -57,7 +57,7 @@ class Add final : public Kernel<Value> {
 
 /// Maps each run of `length` values to as many outputs, then casts them.
 template <typename Value, typename Map>
-class Mapping final : public Kernel<Value> {
+class Mapping final : public LayerKernel<Value> {
  public:
   Mapping(const KernelSource& source, std::int64_t length, Map map)
       : size_(source.geometry.input.size()),

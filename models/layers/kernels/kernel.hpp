@@ -44,14 +44,14 @@ struct KernelCall {
 
 /// One layer's code, for tensors of Raw, float or double. Threads may share it.
 template <typename Value>
-class Kernel {
+class LayerKernel {
  public:
-  virtual ~Kernel() = default;
+  virtual ~LayerKernel() = default;
   virtual Overflows run(const KernelCall<Value>& call, Scratch& scratch) const = 0;
 };
 
 template <typename Value>
-using KernelPointer = std::unique_ptr<const Kernel<Value>>;
+using KernelPointer = std::unique_ptr<const LayerKernel<Value>>;
 
 /// For any layer but the input. Throws InputError if the layer cannot take `datapath`.
 template <typename Value>

@@ -9,7 +9,7 @@ namespace dse {
 namespace {
 
 template <typename Value>
-class MaxPool final : public Kernel<Value> {
+class MaxPool final : public LayerKernel<Value> {
  public:
   explicit MaxPool(const KernelSource& source)
       : layout_(source.geometry.input, source.geometry.window),
@@ -40,7 +40,7 @@ class MaxPool final : public Kernel<Value> {
 };
 
 template <typename Value, typename Sum>
-class AveragePool final : public Kernel<Value> {
+class AveragePool final : public LayerKernel<Value> {
  public:
   explicit AveragePool(const KernelSource& source)
       : layout_(source.geometry.input, source.geometry.window),

@@ -38,7 +38,7 @@ void transform_sums(T* cells, std::int64_t count) {
 }
 
 template <typename Operand, typename Sum>
-class WinogradConvolution final : public Kernel<Raw> {
+class WinogradConvolution final : public LayerKernel<Raw> {
  public:
   WinogradConvolution(const KernelSource& source, const SumPlan& plan, const OutputCast<Raw>& cast)
       : output_(source.geometry.output()),

@@ -107,6 +107,14 @@ TEST_CASE("paths survive odd names, links and a move of the whole tree") {
   CHECK(same(load_design(folder.path() / "best.yaml", {}).design, loaded.design));
 }
 
+TEST_CASE("a design far from its model can be copied anywhere") {
+  const StudyFolder folder;
+  const LoadedDesign loaded = load_design(folder.study(""), {});
+  const std::string text = design_yaml(loaded.design, loaded.provenance, "/far-away/designs");
+  write_file(folder.path() / "a/b/c/copy.yaml", text);
+  CHECK(same(load_design(folder.path() / "a/b/c/copy.yaml", {}).design, loaded.design));
+}
+
 TEST_CASE("a design refuses a model that has changed") {
   const StudyFolder folder;
   const fs::path file = save(load_design(folder.study(""), {}), folder.path());

@@ -2,7 +2,7 @@
 
 #include <onnx/onnx_pb.h>
 
-#include "tests/support/network_builder.hpp"
+#include "models/samples/network_builder.hpp"
 
 namespace dse::testing {
 namespace {

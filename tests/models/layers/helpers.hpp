@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "models/layers/inference.hpp"
-#include "tests/support/network_builder.hpp"
+#include "models/samples/network_builder.hpp"
 
 namespace dse::testing {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <numeric>
 
-#include "tests/support/network_builder.hpp"
+#include "models/samples/network_builder.hpp"
 
 namespace dse::testing {
 namespace {

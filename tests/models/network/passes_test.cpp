@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "models/support/error.hpp"
-#include "tests/support/network_builder.hpp"
+#include "models/samples/network_builder.hpp"
 
 namespace dse::testing {
 namespace {

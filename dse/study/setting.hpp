@@ -21,7 +21,7 @@ struct Origin {
 };
 
 /// A YAML value that knows where it came from. The typed readers throw InputError.
-struct Node {
+struct Setting {
   enum class Kind : std::uint8_t {
     Empty,
     Removed,  ///< by `--set key=null`
@@ -32,7 +32,7 @@ struct Node {
 
   Kind kind = Kind::Empty;
   std::string scalar;
-  std::vector<Node> children;
+  std::vector<Setting> children;
 
   std::string name;  ///< its key, if it is in a map
   Location name_location;
@@ -41,15 +41,15 @@ struct Node {
   bool from_flag = false;
 
   /// A map's value for `key`, or null.
-  const Node* find(std::string_view key) const;
-  Node* find(std::string_view key);
+  const Setting* find(std::string_view key) const;
+  Setting* find(std::string_view key);
 
   /// A map's entries. An empty value counts as an empty map.
-  std::span<const Node> entries() const;
+  std::span<const Setting> entries() const;
   /// Refuses any key that is not one of `valid`.
   void expect_keys(std::span<const std::string_view> valid) const;
   /// A list's items, or else the value itself.
-  std::span<const Node> items() const;
+  std::span<const Setting> items() const;
 
   const std::string& text() const;
   /// Whether it is the single word `word`, in any letter case.

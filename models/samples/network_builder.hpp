@@ -9,7 +9,7 @@
 #include "models/network/network.hpp"
 #include "models/support/random.hpp"
 
-namespace dse::testing {
+namespace dse {
 
 constexpr Window square(int kernel, int stride = 1, int pad = 0) {
   const Axis axis{.kernel = kernel, .stride = stride, .pad_before = pad, .pad_after = pad};
@@ -99,4 +99,4 @@ inline Batch random_images(const Network& network, std::int64_t count, std::uint
   return images;
 }
 
-}  // namespace dse::testing
+}  // namespace dse

@@ -1,4 +1,4 @@
-#include "dse/study/node.hpp"
+#include "dse/study/setting.hpp"
 
 #include <fmt/format.h>
 
@@ -44,15 +44,17 @@ void Origin::refuse(std::string_view message) const {
                    key.empty() ? std::string(message) : fmt::format("{}: {}", key, message));
 }
 
-const Node* Node::find(std::string_view key) const {
+const Setting* Setting::find(std::string_view key) const {
   if (kind != Kind::Map) return nullptr;
-  const auto found = std::ranges::find(children, key, &Node::name);
+  const auto found = std::ranges::find(children, key, &Setting::name);
   return found == children.end() || found->kind == Kind::Removed ? nullptr : &*found;
 }
 
-Node* Node::find(std::string_view key) { return const_cast<Node*>(std::as_const(*this).find(key)); }
+Setting* Setting::find(std::string_view key) {
+  return const_cast<Setting*>(std::as_const(*this).find(key));
+}
 
-std::span<const Node> Node::entries() const {
+std::span<const Setting> Setting::entries() const {
   if (kind == Kind::Scalar || kind == Kind::List) {
     origin.refuse(fmt::format("expected `key: value` pairs, with a space after each colon, not {}",
                               kind == Kind::List ? "a list" : fmt::format("'{:.40}'", scalar)));
@@ -60,8 +62,8 @@ std::span<const Node> Node::entries() const {
   return children;
 }
 
-void Node::expect_keys(std::span<const std::string_view> valid) const {
-  for (const Node& entry : entries()) {
+void Setting::expect_keys(std::span<const std::string_view> valid) const {
+  for (const Setting& entry : entries()) {
     if (std::ranges::find(valid, entry.name) != valid.end()) continue;
     const bool lacks_space = entry.name.find(':') != std::string::npos;
     throw InputError(entry.name_location, fmt::format("unknown key '{}'; {}", entry.origin.key,
@@ -70,13 +72,13 @@ void Node::expect_keys(std::span<const std::string_view> valid) const {
   }
 }
 
-std::span<const Node> Node::items() const {
+std::span<const Setting> Setting::items() const {
   if (kind != Kind::List) return {this, 1};
   if (children.empty()) origin.refuse("the list is empty; give a value, or leave the key out");
   return children;
 }
 
-const std::string& Node::text() const {
+const std::string& Setting::text() const {
   if (kind == Kind::List && children.size() == 1) return children.front().text();
   if (kind == Kind::List) origin.refuse("takes one value, not a list");
   if (kind == Kind::Map) origin.refuse("takes a value, not keys; check the indentation");
@@ -84,11 +86,11 @@ const std::string& Node::text() const {
   return scalar;
 }
 
-bool Node::is(std::string_view word) const {
+bool Setting::is(std::string_view word) const {
   return kind == Kind::Scalar && lowercase(scalar) == word;
 }
 
-std::size_t Node::one_of(std::span<const std::string_view> words) const {
+std::size_t Setting::one_of(std::span<const std::string_view> words) const {
   const auto found = std::ranges::find(words, lowercase(text()));
   if (found == words.end()) {
     const bool lacks_brackets = text().find(',') != std::string::npos;
@@ -98,14 +100,14 @@ std::size_t Node::one_of(std::span<const std::string_view> words) const {
   return found - words.begin();
 }
 
-double Node::number() const {
+double Setting::number() const {
   const std::optional<double> value = parse_ratio(text());
   if (!value) origin.refuse(fmt::format("'{}' is not a number; {}", text(), number_advice(text())));
   if (!std::isfinite(*value)) origin.refuse(fmt::format("'{}' is not a finite number", text()));
   return *value;
 }
 
-double Node::number(double low, double high) const {
+double Setting::number(double low, double high) const {
   const double value = number();
   if (value < low || value > high) {
     origin.refuse(fmt::format("must be from {} to {}, not {}", low, high, text()));
@@ -113,7 +115,7 @@ double Node::number(double low, double high) const {
   return value;
 }
 
-double Node::positive(double high) const {
+double Setting::positive(double high) const {
   const double value = number();
   if (value <= 0 || value > high) {
     origin.refuse(fmt::format("must be above 0 and at most {}, not {}", high, text()));
@@ -121,7 +123,7 @@ double Node::positive(double high) const {
   return value;
 }
 
-std::int64_t Node::integer(std::int64_t low, std::int64_t high) const {
+std::int64_t Setting::integer(std::int64_t low, std::int64_t high) const {
   const double value = number(static_cast<double>(low), static_cast<double>(high));
   // In much of the world "2.000" is two thousand.
   if (value != std::floor(value) || text().ends_with(".000")) {
@@ -130,6 +132,6 @@ std::int64_t Node::integer(std::int64_t low, std::int64_t high) const {
   return static_cast<std::int64_t>(value);
 }
 
-std::filesystem::path Node::path() const { return folder / text(); }
+std::filesystem::path Setting::path() const { return folder / text(); }
 
 }  // namespace dse

@@ -1,0 +1,71 @@
+#include "dse/synth/calibrate.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "dse/cli/commands.hpp"
+#include "dse/cli/output.hpp"
+#include "dse/cli/progress.hpp"
+#include "dse/report/records.hpp"
+#include "dse/report/table.hpp"
+#include "dse/study/shipped.hpp"
+#include "models/support/error.hpp"
+#include "models/support/files.hpp"
+
+namespace dse {
+namespace {
+
+/// The instances' absolute errors over their total.
+double residual(const FabricFit& fit, Resource resource) {
+  std::int64_t errors = 0;
+  std::int64_t total = 0;
+  for (const Sample& sample : fit.samples) {
+    errors += std::abs(fit.calibration.cost(sample.tally)[resource] - sample.measured[resource]);
+    total += sample.measured[resource];
+  }
+  return static_cast<double>(errors) / static_cast<double>(total);
+}
+
+CalibrationRun calibrate_with_progress(const Arguments& arguments) {
+  ProgressBar bar;
+  return calibrate(arguments.fresh ? "" : shipped_configs() / "calibration/measurements.csv",
+                   [&](double done) { bar.show("measuring", done); });
+}
+
+}  // namespace
+
+int run_calibrate(const Arguments& arguments) {
+  if (!arguments.overrides.empty())
+    throw InputError("calibrate reads no study, so --set has nothing to change");
+  const std::filesystem::path folder =
+      arguments.out.empty() ? "results/calibration" : arguments.out;
+  const CalibrationRun run = calibrate_with_progress(arguments);
+  for (const auto& [name, text] : run.files) write_file(folder / name, text);
+
+  Json object{{"folder", folder.string()}, {"designs_synthesised", run.designs_synthesised}};
+  Table table(
+      {{"fabric", Align::Left}, {"designs"}, {"instances"}, {"LUT residual"}, {"FF residual"}});
+  for (const FabricFit& fit : run.fits) {
+    const std::string name(fabric_names[static_cast<std::size_t>(fit.fabric)]);
+    const double lut = residual(fit, Resource::Lut);
+    const double ff = residual(fit, Resource::Ff);
+    object["fabrics"][name] = {{"designs", fit.designs},
+                               {"instances", fit.samples.size()},
+                               {"lut_residual", lut},
+                               {"ff_residual", ff}};
+    table.add_row({name, std::to_string(fit.designs), std::to_string(fit.samples.size()),
+                   fmt::format("{:.1f}%", 100 * lut), fmt::format("{:.1f}%", 100 * ff)});
+  }
+  if (arguments.json) {
+    print_json(object);
+  } else {
+    print_output(fmt::format(
+        "{}\nResiduals are of the fit itself; `./run validate` measures errors on other designs.\n"
+        "{} designs were synthesised. measurements.csv and coefficients.csv are in {}.\n",
+        table.text(), run.designs_synthesised, folder.string()));
+  }
+  return status_success;
+}
+
+}  // namespace dse

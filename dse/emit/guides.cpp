@@ -1,0 +1,166 @@
+#include "dse/emit/guides.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "dse/emit/images.hpp"
+#include "models/hardware/calibration.hpp"
+#include "models/hardware/estimate.hpp"
+
+namespace dse {
+namespace {
+
+constexpr auto ports_section = R"(## Ports
+
+`aclk` is the clock, and `aresetn` a synchronous reset, active low for two cycles or more.
+
+| AXI4-Stream | bits | words a frame | values (rows x columns x channels) | format | bytes a value |
+|---|---|---|---|---|---|
+{}{}
+Values go row by row with the channel fastest, little-endian, the first in a word's lowest bytes. A
+frame is padded with zeros to whole words. `m_axis_tlast` marks the last word of every {} frame(s);
+`s_axis_tlast` is ignored. The DMA needs a length register of at least {} bits.
+)";
+
+constexpr auto weights_paragraph = R"(
+URAM cannot be initialised. After each reset, send `vectors/weights.bin` to the 32-bit port
+`s_axis_weights`; `s_axis` waits until all of it is in.
+)";
+
+constexpr auto vectors_section = R"(## Vectors
+
+`vectors/input.bin` and `output.bin` hold the golden frames as they lie in DRAM, and the `.hex` files
+the same words for the testbench. `vectors/layers/` has each layer's values, packed in the same way.
+`vectors/vectors.json` gives every file's shape and format.
+)";
+
+constexpr auto verilog_readme = R"(# dse_top for {board}
+
+A dataflow accelerator, written by dse. It is estimated to take {latency} cycles for one image and
+{interval} between images. No vendor tool or board has checked it{clock_note}.
+
+## Test
+
+The testbench ends with PASS, or with FAIL and an error status. Memory images are found from `rtl/`.
+
+```sh
+cd rtl
+iverilog -s dse_testbench -o ../tb/run *.v ../tb/*.v && vvp ../tb/run +stalls=1
+```
+
+Verilator is much faster on a large design:
+
+```sh
+cd rtl
+verilator --cc --exe --build -j 0 --Mdir ../tb/build --top-module dse_harness *.v \
+    ../tb/dse_harness.v ../tb/dse_bench.v ../tb/dse_monitor.v "$PWD/../tb/verilator_main.cc"
+../tb/build/Vdse_harness +stalls=1
+```
+
+## Synthesise
+
+{synthesis}
+
+{ports}
+{vectors})";
+
+constexpr auto vectors_readme = R"(# Golden vectors
+
+Written by dse's bit-exact reference. To check your own hardware, wrap it in a module `dse_top` with
+the ports below, and run the testbench from `tb/`. It ends with PASS, or with FAIL and an error status.
+
+```sh
+cd tb
+iverilog -s dse_testbench -o run *.v YOUR_FILES && vvp run +stalls=1
+```
+
+{ports}
+{vectors})";
+
+constexpr auto vivado_script =
+    R"(# Synthesises, places and routes dse_top on its own, without I/O buffers:
+#   vivado -mode batch -source vivado.tcl [-tclargs PART]
+set here [file dirname [file normalize [info script]]]
+set part [lindex $argv 0]
+if {{$part eq ""}} {{ set part [lindex [get_parts {{{}*}}] 0] }}
+
+cd [file join $here rtl]
+read_verilog [glob *.v]
+read_mem [glob -nocomplain *.mem]
+read_xdc -mode out_of_context [file join $here constraints.xdc]
+synth_design -top dse_top -part $part -mode out_of_context
+opt_design
+place_design
+route_design
+
+report_utilization -file [file join $here utilization.rpt]
+report_timing_summary -file [file join $here timing.rpt]
+write_checkpoint -force [file join $here dse_top.dcp]
+)";
+
+constexpr auto vivado_paragraph =
+    "`vivado -mode batch -source vivado.tcl` builds it out of context with `constraints.xdc`, and "
+    "writes\n"
+    "`utilization.rpt` and `timing.rpt`. Add `-tclargs PART` to name the package and speed grade.";
+
+constexpr auto quartus_paragraph =
+    "Add `rtl/*.v` and `constraints.sdc` to a Quartus project with `dse_top` as its top, and put "
+    "`rtl/` on\n"
+    "its search path.";
+
+/// A name from a user's board file, without what Tcl or Markdown would act on.
+std::string plain(std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
+  return name;
+}
+
+std::string port_row(const Design& design, std::string_view name, int layer,
+                     const PortLayout& port) {
+  return fmt::format("| `{}` | {} | {} | {} | `{}` | {} |\n", name, 8 * port.word_bytes(),
+                     port.words(), to_string(design.network().layers[layer].shape),
+                     to_string(design.arithmetic->layers[layer].formats.output), port.value_bytes);
+}
+
+std::string ports(const Design& design, const Pipeline& pipeline) {
+  const Transfers& transfers = pipeline.transfers;
+  const bool loads = std::ranges::any_of(
+      pipeline.nodes, [&](const Node& node) { return is_loaded_at_run_time(design, node.stage); });
+  return fmt::format(ports_section, port_row(design, "s_axis", 0, transfers.input),
+                     port_row(design, "m_axis", design.network().size() - 1, transfers.output),
+                     transfers.frames, transfers.length_bits) +
+         (loads ? weights_paragraph : "");
+}
+
+}  // namespace
+
+Files verilog_guides(const Design& design, const Pipeline& pipeline) {
+  const Board& board = *design.board;
+  const Timing timing = estimate(design, pipeline).timing;
+  const std::string clock_note =
+      design.clock_mhz > validated_clock_mhz
+          ? fmt::format(", and its clock of {:g} MHz is unvalidated", design.clock_mhz)
+          : "";
+  Files files{
+      {"README.md",
+       fmt::format(verilog_readme, fmt::arg("board", plain(board.name)),
+                   fmt::arg("latency", timing.latency), fmt::arg("interval", timing.interval),
+                   fmt::arg("clock_note", clock_note),
+                   fmt::arg("synthesis", board.is_intel() ? quartus_paragraph : vivado_paragraph),
+                   fmt::arg("ports", ports(design, pipeline)),
+                   fmt::arg("vectors", vectors_section))},
+      {board.is_intel() ? "constraints.sdc" : "constraints.xdc",
+       fmt::format("create_clock -name aclk -period {:.3f} [get_ports aclk]\n",
+                   1000 / design.clock_mhz)}};
+  if (!board.is_intel()) files["vivado.tcl"] = fmt::format(vivado_script, plain(board.part));
+  return files;
+}
+
+std::string vectors_guide(const Design& design, const Pipeline& pipeline) {
+  return fmt::format(vectors_readme, fmt::arg("ports", ports(design, pipeline)),
+                     fmt::arg("vectors", vectors_section));
+}
+
+}  // namespace dse

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dse {
+
+/// Writes one instance of a Verilog module.
+class Instance {
+ public:
+  Instance(std::string module, std::string name)
+      : module_(std::move(module)), name_(std::move(name)) {}
+
+  Instance& number(std::string_view parameter, std::int64_t value);
+  Instance& flag(std::string_view parameter, bool value);
+  /// `value` is one of our own words or file names, which need no escapes.
+  Instance& word(std::string_view parameter, std::string_view value);
+  Instance& expression(std::string_view parameter, std::string_view value);
+  Instance& port(std::string_view port, std::string_view signal);
+  /// Connects clk_i and rst_i.
+  Instance& clocked() { return port("clk_i", "aclk").port("rst_i", "reset"); }
+
+  std::string text() const;
+
+ private:
+  std::string module_;
+  std::string name_;
+  std::vector<std::string> parameters_;
+  std::vector<std::string> ports_;
+};
+
+}  // namespace dse

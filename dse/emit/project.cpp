@@ -1,0 +1,63 @@
+#include "dse/emit/project.hpp"
+
+#include <fmt/format.h>
+
+#include "dse/emit/guides.hpp"
+#include "dse/emit/images.hpp"
+#include "dse/emit/modules.hpp"
+#include "dse/emit/testbench.hpp"
+#include "models/support/embedded.hpp"
+
+namespace dse {
+namespace {
+
+/// Adds the library modules that `verilog` instantiates, and theirs. A spare one would be a second
+/// top.
+void add_modules(std::string_view verilog, Files& files) {
+  for (const auto& [name, text] : rtl_files()) {
+    const std::filesystem::path path = std::filesystem::path("rtl") / name;
+    const bool is_used =
+        verilog.find(fmt::format("  {} #(", path.stem().c_str())) != std::string_view::npos;
+    if (is_used && files.emplace(path, text).second) add_modules(text, files);
+  }
+}
+
+}  // namespace
+
+Files rtl_project(const Design& design, const Pipeline& pipeline, const Top& top) {
+  Files files{{"rtl/dse_top.v", top.verilog}};
+  add_modules(top.verilog, files);
+  for (int node = 0; node < pipeline.size(); ++node) {
+    const Stage& stage = pipeline.nodes[node].stage;
+    if (!stage.weights) continue;
+    const std::string stem = "rtl/" + node_prefix(design, pipeline, node);
+    files[stem + "_bias.mem"] = bias_image(design, stage);
+    if (stage.weights->is_constant()) continue;
+    for (int run = 0; std::string & image : weight_images(design, stage)) {
+      files[fmt::format("{}_weights_{:04}.mem", stem, run++)] = std::move(image);
+    }
+  }
+  return files;
+}
+
+Files verilog_project(const Design& design, const Golden& golden) {
+  const Pipeline pipeline = build_pipeline(design);
+  Files files = rtl_project(design, pipeline, make_top(design, pipeline));
+  files.merge(vector_files(design, pipeline, golden));
+  files.merge(testbench(design, pipeline, golden.frames, true));
+  files.merge(verilog_guides(design, pipeline));
+  return files;
+}
+
+Files vectors_project(const Design& design, const Golden& golden) {
+  // Whoever writes their own hardware also has their own way to load it.
+  Design plain = design;
+  for (LayerHardware& layer : plain.layers) layer.memory = MemoryKind::Auto;
+  const Pipeline pipeline = build_pipeline(plain);
+  Files files = vector_files(plain, pipeline, golden);
+  files.merge(testbench(plain, pipeline, golden.frames, false));
+  files["README.md"] = vectors_guide(plain, pipeline);
+  return files;
+}
+
+}  // namespace dse

@@ -1,0 +1,55 @@
+// ONE for the first greatest of a pixel's channels, and 0 for the others. It reads LANES a step.
+module dse_argmax_unit #(
+    parameter integer LANES = 1, INPUT_FOLDS = 1,
+    parameter integer WINDOW_CYCLES = 1,  // from a step until its values come
+    parameter integer IN_BITS = 8, OUT_BITS = 1,
+    parameter IN_SIGNED = 1,
+    parameter [OUT_BITS-1:0] ONE = 1
+) (
+    input  wire                                  clk_i,
+    input  wire                                  rst_i,
+    input  wire                                  may_start_i,
+    output wire                                  start_o,
+    // Values
+    output wire                                  step_o,
+    output wire                                  done_o,
+    input  wire [             LANES*IN_BITS-1:0] windows_i,
+    // Results
+    output wire                                  valid_o,
+    output reg  [INPUT_FOLDS*LANES*OUT_BITS-1:0] data_o
+);
+  localparam integer FOLD_BITS = INPUT_FOLDS > 1 ? $clog2(INPUT_FOLDS) : 1;
+  localparam integer LANE_BITS = LANES > 1 ? $clog2(LANES) : 1;
+  localparam integer KEY_BITS = IN_BITS + FOLD_BITS + LANE_BITS;
+  localparam integer CYCLES = WINDOW_CYCLES + 1 + ($clog2(LANES) + 1) / 2 + (INPUT_FOLDS > 1 ? 1 : 0) + 1;
+
+  wire unused_active, unused_first, unused_last_fold, last, has_window;
+  wire [FOLD_BITS-1:0] fold;
+  dse_sequencer #(.INPUT_FOLDS(INPUT_FOLDS)) i_sequencer (
+      clk_i, rst_i, may_start_i, start_o, unused_active, step_o, unused_first, last, done_o);
+  dse_delay #(.CYCLES(WINDOW_CYCLES)) i_window (clk_i, rst_i, step_o, has_window);
+  dse_counter #(.COUNT(INPUT_FOLDS)) i_fold (clk_i, rst_i, has_window, fold, unused_last_fold);
+  dse_delay #(.CYCLES(CYCLES)) i_valid (clk_i, rst_i, last, valid_o);
+
+  // Below each value stands its place, inverted so that the earlier of two equal values wins.
+  wire [LANES*KEY_BITS-1:0] keys;
+  wire [IN_BITS-1:0] unused_greatest;
+  wire [FOLD_BITS+LANE_BITS-1:0] winner;
+  dse_reduction #(
+      .TERMS(LANES), .FOLDS(INPUT_FOLDS), .IN_BITS(KEY_BITS), .IS_SIGNED(IN_SIGNED), .TAKES_MAXIMUM(1), .OUT_BITS(KEY_BITS)
+  ) i_greatest (clk_i, fold == 0, keys, {unused_greatest, winner});
+
+  genvar lane, part;
+  generate
+    for (lane = 0; lane < LANES; lane = lane + 1) begin : g_lane
+      localparam integer LANE = lane;
+      assign keys[lane*KEY_BITS+:KEY_BITS] = {windows_i[lane*IN_BITS+:IN_BITS], ~fold, ~LANE[LANE_BITS-1:0]};
+      for (part = 0; part < INPUT_FOLDS; part = part + 1) begin : g_fold
+        localparam integer FOLD = part;
+        always @(posedge clk_i) begin
+          data_o[(part*LANES+lane)*OUT_BITS+:OUT_BITS] <= winner == ~{FOLD[FOLD_BITS-1:0], LANE[LANE_BITS-1:0]} ? ONE : 0;
+        end
+      end
+    end
+  endgenerate
+endmodule

@@ -1,0 +1,41 @@
+// sum * 2^GUARD_BITS / count, in three cycles, by a table of reciprocals. The count is from
+// LEAST_COUNT to MOST_COUNT. A whole quotient is exact, and any other is off by less than 1: with
+// enough guard bits a later rounding cannot tell the difference.
+module dse_divider #(
+    parameter integer SUM_BITS = 12,  // signed, as is the quotient
+    parameter integer GUARD_BITS = 6,
+    parameter integer LEAST_COUNT = 9,
+    parameter integer MOST_COUNT = 9,
+    parameter integer COUNT_BITS = $clog2(MOST_COUNT + 1)
+) (
+    input  wire                           clk_i,
+    input  wire [           SUM_BITS-1:0] sum_i,
+    input  wire [         COUNT_BITS-1:0] count_i,
+    output reg  [SUM_BITS+GUARD_BITS-1:0] quotient_o
+);
+  // A reciprocal that is rounded up errs by less than the sum, which is below half a last bit.
+  localparam integer SCALE_BITS = GUARD_BITS + SUM_BITS + 1;
+  localparam integer BITS = SCALE_BITS + 3 - $clog2(LEAST_COUNT + 1);
+  localparam [SCALE_BITS+31:0] SCALE = {{31{1'b0}}, 1'b1, {SCALE_BITS{1'b0}}};
+
+  wire [(MOST_COUNT+1)*BITS-1:0] reciprocals;
+  genvar count;
+  generate
+    for (count = 0; count <= MOST_COUNT; count = count + 1) begin : g_count
+      localparam [31:0] COUNT = 32'd0 + (count < LEAST_COUNT ? LEAST_COUNT : count);
+      localparam [SCALE_BITS+31:0] RECIPROCAL = (SCALE - 1'b1) / {{SCALE_BITS{1'b0}}, COUNT} + 1'b1;
+      assign reciprocals[count*BITS+:BITS] = RECIPROCAL[BITS-1:0];
+    end
+  endgenerate
+
+  wire [BITS-1:0] reciprocal;
+  wire [BITS+SUM_BITS-1:0] product;
+  wire [SUM_BITS+GUARD_BITS-1:0] quotient;
+  dse_select #(.WIDTH(BITS), .COUNT(MOST_COUNT + 1)) i_reciprocal (reciprocals, count_i, reciprocal);
+  dse_lut_multiplier #(.VALUE_BITS(BITS), .WEIGHT_BITS(SUM_BITS), .CYCLES(2)) i_multiplier (
+      clk_i, reciprocal, sum_i, product);
+  dse_requantizer #(
+      .IN_BITS(BITS + SUM_BITS), .DROP_BITS(SUM_BITS + 1), .OUT_BITS(SUM_BITS + GUARD_BITS), .ROUNDING("RND")
+  ) i_round (product, quotient);
+  always @(posedge clk_i) quotient_o <= quotient;
+endmodule

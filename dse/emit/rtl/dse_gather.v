@@ -1,0 +1,21 @@
+// The present piece above the COUNT - 1 that were shifted in before it, the oldest lowest.
+module dse_gather #(
+    parameter integer WIDTH = 8,
+    parameter integer COUNT = 2
+) (
+    input  wire                   clk_i,
+    input  wire                   shift_i,
+    input  wire [      WIDTH-1:0] piece_i,
+    output wire [COUNT*WIDTH-1:0] pieces_o
+);
+  generate
+    if (COUNT == 1) begin : g_whole
+      wire unused_clock = clk_i & shift_i;
+      assign pieces_o = piece_i;
+    end else begin : g_pieces
+      reg [(COUNT-1)*WIDTH-1:0] earlier;
+      always @(posedge clk_i) if (shift_i) earlier <= pieces_o[COUNT*WIDTH-1:WIDTH];
+      assign pieces_o = {piece_i, earlier};
+    end
+  endgenerate
+endmodule

@@ -1,0 +1,138 @@
+// A convolution or dense layer: PE filters times SIMD inputs a step, for each unit of a group.
+//
+// A unit is an output pixel, or with Winograd a tile: then each of its TILE_ROWS x TILE_COLUMNS cells
+// has its own dot product. Windows are [unit][cell][input], weights [filter][cell][input], and a beat
+// of results [row][column][filter].
+module dse_matrix_unit #(
+    parameter integer ROW_UNITS = 1, COLUMN_UNITS = 1, TILE_ROWS = 1, TILE_COLUMNS = 1,
+    parameter integer PE = 1, SIMD = 1, INPUT_FOLDS = 1, OUTPUT_FOLDS = 1, STEP_CYCLES = 1,
+    parameter integer WINDOW_CYCLES = 1,  // from a step until its windows come
+    parameter integer IN_BITS = 8, VALUE_BITS = 9, WEIGHT_BITS = 8,
+    parameter IN_SIGNED = 0,
+    parameter USES_DSP = 1,
+    parameter integer MULTIPLY_CYCLES = 1,
+    // Products are cast to terms, summed to DOT_BITS, shifted, and accumulated on top of the bias.
+    parameter integer PRODUCT_DROP_BITS = 0, TERM_BITS = 17, DOT_BITS = 17, DOT_SHIFT = 0, SUM_BITS = 20,
+    parameter [87:0] PRODUCT_ROUNDING = "TRN",
+    parameter SUM_SIGNED = 1,
+    parameter BIAS_IMAGE = "",
+    parameter integer DROP_BITS = 0, OUT_BITS = 8,
+    parameter OUT_SIGNED = 1, RELU = 0,
+    parameter [87:0] ROUNDING = "TRN",
+    parameter [63:0] OVERFLOW = "WRAP",
+    parameter integer UNITS = ROW_UNITS * COLUMN_UNITS, CELLS = TILE_ROWS * TILE_COLUMNS,
+    parameter integer OUT_ROWS = (TILE_ROWS + 1) / 2, OUT_COLUMNS = (TILE_COLUMNS + 1) / 2,
+    parameter IS_CONSTANT = 0,
+    parameter [PE*CELLS*SIMD*WEIGHT_BITS-1:0] WEIGHTS = 0  // in place of `weights_i`, if constant
+) (
+    input  wire                                              clk_i,
+    input  wire                                              rst_i,
+    input  wire                                              may_start_i,
+    output wire                                              start_o,
+    // Windows
+    output wire                                              step_o,
+    output wire                                              done_o,
+    input  wire [              UNITS*CELLS*SIMD*IN_BITS-1:0] windows_i,
+    // Weights, which come a cycle after a step's last read
+    output wire                                              read_o,
+    input  wire [             PE*CELLS*SIMD*WEIGHT_BITS-1:0] weights_i,
+    // Results
+    output wire                                              valid_o,
+    output reg  [UNITS*OUT_ROWS*OUT_COLUMNS*PE*OUT_BITS-1:0] data_o
+);
+  localparam IS_WINOGRAD = CELLS > 1;
+  localparam integer TO_SUM_CYCLES = WINDOW_CYCLES + 1 + MULTIPLY_CYCLES +
+      (PRODUCT_ROUNDING == "TRN" ? 0 : 1) + ($clog2(SIMD) + 1) / 2 + (IS_WINOGRAD ? 3 : 0);
+
+  // Control. The flags of a step travel beside its values.
+  wire active, first, last, sum_is_valid, sum_is_first, next_sum_is_last;
+  dse_sequencer #(.STEP_CYCLES(STEP_CYCLES), .INPUT_FOLDS(INPUT_FOLDS), .OUTPUT_FOLDS(OUTPUT_FOLDS)) i_sequencer (
+      clk_i, rst_i, may_start_i, start_o, active, step_o, first, last, done_o);
+  dse_delay #(.CYCLES(IS_WINOGRAD ? 1 : 0)) i_read (clk_i, rst_i, active, read_o);
+  dse_delay #(.WIDTH(2), .CYCLES(TO_SUM_CYCLES)) i_sum_flags (clk_i, 1'b0, {step_o, first}, {sum_is_valid, sum_is_first});
+  dse_delay #(.CYCLES(TO_SUM_CYCLES - 1)) i_last (clk_i, rst_i, last, next_sum_is_last);
+  dse_delay #(.CYCLES(3)) i_valid (clk_i, rst_i, next_sum_is_last, valid_o);
+
+  wire [(OUTPUT_FOLDS > 1 ? $clog2(OUTPUT_FOLDS) : 1)-1:0] bias_fold;
+  wire unused_last_bias;
+  wire [PE*SUM_BITS-1:0] biases;
+  dse_counter #(.COUNT(OUTPUT_FOLDS)) i_bias_fold (clk_i, rst_i, next_sum_is_last, bias_fold, unused_last_bias);
+  dse_rom #(.WIDTH(PE * SUM_BITS), .DEPTH(OUTPUT_FOLDS), .IMAGE(BIAS_IMAGE)) i_biases (clk_i, bias_fold, biases);
+
+  reg [PE*CELLS*SIMD*WEIGHT_BITS-1:0] held_weights;
+  always @(posedge clk_i) held_weights <= weights_i;
+
+  localparam integer TILE_SUM_BITS = DOT_BITS + (IS_WINOGRAD ? 2 : 0);
+  genvar unit, lane, cell_index, filter, pixel;
+  generate
+    for (unit = 0; unit < UNITS; unit = unit + 1) begin : g_unit
+      // The multipliers' operands
+      wire [CELLS*SIMD*IN_BITS-1:0] window;
+      wire [CELLS*SIMD*VALUE_BITS-1:0] values;
+      reg [CELLS*SIMD*VALUE_BITS-1:0] held_values;
+      always @(posedge clk_i) held_values <= values;
+      dse_delay #(.WIDTH(CELLS * SIMD * IN_BITS), .CYCLES(IS_WINOGRAD ? 1 : 0)) i_window (
+          clk_i, 1'b0, windows_i[unit*CELLS*SIMD*IN_BITS+:CELLS*SIMD*IN_BITS], window);
+
+      for (lane = 0; lane < SIMD; lane = lane + 1) begin : g_lane
+        wire [CELLS*VALUE_BITS-1:0] tile, transformed;
+        for (cell_index = 0; cell_index < CELLS; cell_index = cell_index + 1) begin : g_cell
+          dse_resize #(.IN_BITS(IN_BITS), .IS_SIGNED(IN_SIGNED), .OUT_BITS(VALUE_BITS)) i_extend (
+              window[(cell_index*SIMD+lane)*IN_BITS+:IN_BITS], tile[cell_index*VALUE_BITS+:VALUE_BITS]);
+          assign values[(cell_index*SIMD+lane)*VALUE_BITS+:VALUE_BITS] = transformed[cell_index*VALUE_BITS+:VALUE_BITS];
+        end
+        dse_winograd_input #(.ROWS(TILE_ROWS), .COLUMNS(TILE_COLUMNS), .BITS(VALUE_BITS)) i_transform (tile, transformed);
+      end
+
+      for (filter = 0; filter < PE; filter = filter + 1) begin : g_filter
+        wire [CELLS*DOT_BITS-1:0] dots;
+        for (cell_index = 0; cell_index < CELLS; cell_index = cell_index + 1) begin : g_cell
+          localparam integer FIRST_WEIGHT = (filter * CELLS + cell_index) * SIMD * WEIGHT_BITS;
+          dse_dot_product #(
+              .TERMS(SIMD), .VALUE_BITS(VALUE_BITS), .WEIGHT_BITS(WEIGHT_BITS), .USES_DSP(USES_DSP),
+              .MULTIPLY_CYCLES(MULTIPLY_CYCLES), .IS_CONSTANT(IS_CONSTANT),
+              .WEIGHTS(WEIGHTS[FIRST_WEIGHT+:SIMD*WEIGHT_BITS]), .DROP_BITS(PRODUCT_DROP_BITS),
+              .ROUNDING(PRODUCT_ROUNDING), .TERM_BITS(TERM_BITS), .SUM_BITS(DOT_BITS)
+          ) i_dot (
+              .clk_i(clk_i),
+              .values_i(values[cell_index*SIMD*VALUE_BITS+:SIMD*VALUE_BITS]),
+              .held_values_i(held_values[cell_index*SIMD*VALUE_BITS+:SIMD*VALUE_BITS]),
+              .weights_i(weights_i[FIRST_WEIGHT+:SIMD*WEIGHT_BITS]),
+              .held_weights_i(held_weights[FIRST_WEIGHT+:SIMD*WEIGHT_BITS]),
+              .sum_o(dots[cell_index*DOT_BITS+:DOT_BITS])
+          );
+        end
+
+        wire [OUT_ROWS*OUT_COLUMNS*TILE_SUM_BITS-1:0] tile_sums;
+        if (IS_WINOGRAD) begin : g_winograd
+          wire [TILE_ROWS*OUT_COLUMNS*(DOT_BITS+1)-1:0] across;
+          dse_winograd_output #(.LINES(TILE_ROWS), .CELLS(TILE_COLUMNS), .BITS(DOT_BITS)) i_across (clk_i, dots, across);
+          dse_winograd_output #(.LINES(OUT_COLUMNS), .CELLS(TILE_ROWS), .BITS(DOT_BITS + 1)) i_down (clk_i, across, tile_sums);
+        end else begin : g_direct
+          assign tile_sums = dots;
+        end
+
+        for (pixel = 0; pixel < OUT_ROWS * OUT_COLUMNS; pixel = pixel + 1) begin : g_pixel
+          localparam integer ROW = unit / COLUMN_UNITS * OUT_ROWS + pixel / OUT_COLUMNS;
+          localparam integer COLUMN = unit % COLUMN_UNITS * OUT_COLUMNS + pixel % OUT_COLUMNS;
+          localparam integer LANE = (ROW * COLUMN_UNITS * OUT_COLUMNS + COLUMN) * PE + filter;
+          wire [SUM_BITS-1:0] addend;
+          wire [OUT_BITS-1:0] result;
+          reg  [SUM_BITS-1:0] sum;
+          dse_resize #(.IN_BITS(TILE_SUM_BITS), .SHIFT(DOT_SHIFT), .OUT_BITS(SUM_BITS)) i_addend (
+              tile_sums[pixel*TILE_SUM_BITS+:TILE_SUM_BITS], addend);
+          dse_requantizer #(
+              .IN_BITS(SUM_BITS), .IN_SIGNED(SUM_SIGNED), .DROP_BITS(DROP_BITS), .OUT_BITS(OUT_BITS),
+              .OUT_SIGNED(OUT_SIGNED), .ROUNDING(ROUNDING), .OVERFLOW(OVERFLOW), .RELU(RELU)
+          ) i_requantizer (sum, result);
+          always @(posedge clk_i) begin
+            if (sum_is_valid || STEP_CYCLES == 1) begin
+              sum <= addend + (sum_is_first || INPUT_FOLDS == 1 ? biases[filter*SUM_BITS+:SUM_BITS] : sum);
+            end
+            data_o[LANE*OUT_BITS+:OUT_BITS] <= result;
+          end
+        end
+      end
+    end
+  endgenerate
+endmodule

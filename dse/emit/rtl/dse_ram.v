@@ -1,0 +1,35 @@
+// A memory with one port to write and one to read. Block RAM and URAM answer a cycle late; LUT RAM
+// answers at once. Reading a word as it is written gives either value.
+module dse_ram #(
+    parameter integer WIDTH = 8,
+    parameter integer DEPTH = 2,
+    parameter [47:0] STYLE = "lutram",  // or "bram", "uram"
+    parameter integer ADDRESS_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
+) (
+    input  wire                    clk_i,
+    input  wire                    write_i,
+    input  wire [ADDRESS_BITS-1:0] write_address_i,
+    input  wire [       WIDTH-1:0] data_i,
+    input  wire [ADDRESS_BITS-1:0] read_address_i,
+    output wire [       WIDTH-1:0] data_o
+);
+  generate
+    if (STYLE == "bram") begin : g_bram
+      (* ram_style = "block", no_rw_check *) reg [WIDTH-1:0] words[0:DEPTH-1];
+      reg [WIDTH-1:0] word;
+      always @(posedge clk_i) if (write_i) words[write_address_i] <= data_i;
+      always @(posedge clk_i) word <= words[read_address_i];
+      assign data_o = word;
+    end else if (STYLE == "uram") begin : g_uram
+      (* ram_style = "ultra", no_rw_check *) reg [WIDTH-1:0] words[0:DEPTH-1];
+      reg [WIDTH-1:0] word;
+      always @(posedge clk_i) if (write_i) words[write_address_i] <= data_i;
+      always @(posedge clk_i) word <= words[read_address_i];
+      assign data_o = word;
+    end else begin : g_lutram
+      (* ram_style = "distributed" *) reg [WIDTH-1:0] words[0:DEPTH-1];
+      always @(posedge clk_i) if (write_i) words[write_address_i] <= data_i;
+      assign data_o = words[read_address_i];
+    end
+  endgenerate
+endmodule

@@ -1,0 +1,35 @@
+// Starts a stage on a group once it may, and then takes it through the group's steps without a stop.
+// A beat of results takes INPUT_FOLDS steps, and a step STEP_CYCLES cycles.
+module dse_sequencer #(
+    parameter integer STEP_CYCLES = 1,
+    parameter integer INPUT_FOLDS = 1,
+    parameter integer OUTPUT_FOLDS = 1
+) (
+    input  wire clk_i,
+    input  wire rst_i,
+    input  wire may_start_i,
+    output wire start_o,
+    output wire active_o,
+    output wire step_o,       // in a step's last cycle
+    output wire first_o,      // the step is a beat's first
+    output wire last_o,       // with a beat's last step
+    output wire done_o        // with a group's last step
+);
+  wire [(STEP_CYCLES > 1 ? $clog2(STEP_CYCLES) : 1)-1:0] unused_cycle;
+  wire [(INPUT_FOLDS > 1 ? $clog2(INPUT_FOLDS) : 1)-1:0] input_fold;
+  wire [(OUTPUT_FOLDS > 1 ? $clog2(OUTPUT_FOLDS) : 1)-1:0] unused_output_fold;
+  wire last_cycle, last_input, last_output;
+  dse_counter #(.COUNT(STEP_CYCLES)) i_cycle (clk_i, rst_i, active_o, unused_cycle, last_cycle);
+  dse_counter #(.COUNT(INPUT_FOLDS)) i_input (clk_i, rst_i, step_o, input_fold, last_input);
+  dse_counter #(.COUNT(OUTPUT_FOLDS)) i_output (clk_i, rst_i, last_o, unused_output_fold, last_output);
+
+  reg is_under_way;
+  always @(posedge clk_i) is_under_way <= !rst_i && active_o && !done_o;
+
+  assign start_o  = may_start_i && !is_under_way;
+  assign active_o = may_start_i || is_under_way;
+  assign step_o   = active_o && last_cycle;
+  assign first_o  = input_fold == 0;
+  assign last_o   = step_o && last_input;
+  assign done_o   = last_o && last_output;
+endmodule

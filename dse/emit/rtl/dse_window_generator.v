@@ -1,0 +1,218 @@
+// A line buffer: a ring of rows that is written a token at a time, and read as windows.
+//
+// A token is BEAT_ROWS x BEAT_COLUMNS pixels, BEAT_LANES channels to a beat. A step reads LANES
+// channels of ROW_TAPS x COLUMN_TAPS cells for each unit of a group; the windows come a cycle later.
+// Steps go through a kernel's columns, then its rows, then the channels. Adjacent rows and columns
+// lie in different banks, so that any such block takes one cycle.
+module dse_window_generator #(
+    parameter integer BITS = 8,
+    parameter integer CHANNELS = 1, BEAT_LANES = 1, SLICE_LANES = 1, LANES = 1,
+    parameter [BITS-1:0] FILL = 0,
+    parameter WHOLE_FRAMES = 0,  // wait for all of a frame
+    parameter [47:0] STYLE = "lutram",  // or "bram"
+    parameter integer RING_ROWS = 2,  // ROW_BANKS times a power of two
+    parameter integer HEIGHT = 1, BEAT_ROWS = 1, ROW_PAD = 0, ROW_UNITS = 1, ROW_STRIDE = 1,
+    parameter integer ROW_TAPS = 1, ROW_DILATION = 1, ROW_FOLDS = 1, ROW_GROUPS = 1,
+    parameter integer ROW_BANKS = 1, ROW_TURN_STEP = 1,
+    parameter integer WIDTH = 1, BEAT_COLUMNS = 1, COLUMN_PAD = 0, COLUMN_UNITS = 1,
+    parameter integer COLUMN_STRIDE = 1, COLUMN_TAPS = 1, COLUMN_DILATION = 1, COLUMN_FOLDS = 1,
+    parameter integer COLUMN_GROUPS = 1, COLUMN_BANKS = 1, COLUMN_TURN_STEP = 1,
+    parameter integer CELLS = ROW_UNITS * COLUMN_UNITS * ROW_TAPS * COLUMN_TAPS
+) (
+    input  wire                                              clk_i,
+    input  wire                                              rst_i,
+    // From the FIFO
+    input  wire                                              valid_i,
+    input  wire [BEAT_ROWS*BEAT_COLUMNS*BEAT_LANES*BITS-1:0] data_i,
+    output wire                                              pop_o,
+    // To the stage
+    output wire                                              ready_o,  // for the next group
+    input  wire                                              step_i,
+    input  wire                                              done_i,   // with a group's last step
+    output wire [                      CELLS*LANES*BITS-1:0] windows_o,
+    output wire [                                 CELLS-1:0] inside_o
+);
+  function integer bits_for(input integer count);
+    bits_for = count > 1 ? $clog2(count) : 1;
+  endfunction
+
+  localparam integer WORD = LANES * BITS;
+  localparam integer FRAME_ROWS = (HEIGHT + BEAT_ROWS - 1) / BEAT_ROWS * BEAT_ROWS;
+  localparam integer TOKEN_COLUMNS = (WIDTH + BEAT_COLUMNS - 1) / BEAT_COLUMNS;
+  localparam integer ROW_SPAN = (ROW_UNITS - 1) * ROW_STRIDE + (ROW_TAPS - 1) * ROW_DILATION + 1;
+  localparam integer COLUMN_SPAN =
+      (COLUMN_UNITS - 1) * COLUMN_STRIDE + (COLUMN_TAPS - 1) * COLUMN_DILATION + 1;
+  localparam integer GROUP_ROWS = ROW_SPAN + (ROW_FOLDS - 1) * ROW_TAPS * ROW_DILATION;
+  localparam integer GROUP_COLUMNS = COLUMN_SPAN + (COLUMN_FOLDS - 1) * COLUMN_TAPS * COLUMN_DILATION;
+
+  // A bank's address is {column word, row word, channel fold}.
+  localparam integer FOLDS = CHANNELS / LANES;
+  localparam integer ROW_WORDS = RING_ROWS / ROW_BANKS;
+  localparam integer COLUMN_WORDS = (TOKEN_COLUMNS * BEAT_COLUMNS + COLUMN_BANKS - 1) / COLUMN_BANKS;
+  localparam integer FOLD_BITS = bits_for(FOLDS);
+  localparam integer ROW_BITS = bits_for(ROW_WORDS);
+  localparam integer COLUMN_BITS = bits_for(COLUMN_WORDS);
+  localparam integer DEPTH = COLUMN_WORDS * ROW_WORDS << $clog2(FOLDS);
+  localparam integer ADDRESS_BITS = bits_for(DEPTH);
+
+  function [ADDRESS_BITS-1:0] address(input [COLUMN_BITS-1:0] column_word, input [ROW_BITS-1:0] row_word,
+                                      input [FOLD_BITS-1:0] fold);
+    reg [31:0] partly_unused;
+    begin
+      partly_unused = {{32 - COLUMN_BITS{1'b0}}, column_word} << $clog2(ROW_WORDS);
+      if (ROW_WORDS > 1) partly_unused[ROW_BITS-1:0] = row_word;
+      partly_unused = partly_unused << $clog2(FOLDS);
+      if (FOLDS > 1) partly_unused[FOLD_BITS-1:0] = fold;
+      address = partly_unused[ADDRESS_BITS-1:0];
+    end
+  endfunction
+
+  // Writing. A token fills one set of banks: the sets take turns along a row, and from row to row.
+  localparam integer ROW_SETS = ROW_BANKS / BEAT_ROWS;
+  localparam integer COLUMN_SETS = COLUMN_BANKS / BEAT_COLUMNS;
+  wire has_room, writes, last_write_fold, last_token, last_column_set, last_row_set;
+  wire unused_last_column_word, unused_last_row_word;
+  wire ends_token = writes && last_write_fold;
+  wire ends_row = ends_token && last_token;
+  wire [BEAT_ROWS*BEAT_COLUMNS*WORD-1:0] written;
+  wire [FOLD_BITS-1:0] write_fold;
+  wire [bits_for(COLUMN_SETS)-1:0] column_set;
+  wire [bits_for(ROW_SETS)-1:0] row_set;
+  wire [COLUMN_BITS-1:0] write_column;
+  wire [ROW_BITS-1:0] write_row;
+
+  dse_width_converter #(
+      .BITS(BITS), .PIXELS(BEAT_ROWS * BEAT_COLUMNS),
+      .IN_LANES(BEAT_LANES), .SLICE_LANES(SLICE_LANES), .OUT_LANES(LANES)
+  ) i_converter (clk_i, rst_i, has_room, valid_i, data_i, pop_o, writes, written);
+  dse_counter #(.COUNT(FOLDS)) i_write_fold (clk_i, rst_i, writes, write_fold, last_write_fold);
+  dse_counter #(.COUNT(COLUMN_SETS)) i_column_set (
+      clk_i, rst_i || ends_row, ends_token, column_set, last_column_set);
+  dse_counter #(.COUNT(COLUMN_WORDS)) i_write_column (
+      clk_i, rst_i || ends_row, ends_token && last_column_set, write_column, unused_last_column_word);
+  dse_counter #(.COUNT(ROW_SETS)) i_row_set (clk_i, rst_i, ends_row, row_set, last_row_set);
+  dse_counter #(.COUNT(ROW_WORDS)) i_write_row (
+      clk_i, rst_i, ends_row && last_row_set, write_row, unused_last_row_word);
+
+  // Reading
+  localparam integer ROW_TURN_BITS = bits_for(ROW_BANKS / ROW_TURN_STEP);
+  localparam integer COLUMN_TURN_BITS = bits_for(COLUMN_BANKS / COLUMN_TURN_STEP);
+  wire last_column_fold, last_row_fold, last_column_group, last_row_group, unused_last_read_fold;
+  wire next_row_group = done_i && last_column_group;
+  wire signed [31:0] top, left;
+  wire [ROW_SPAN-1:0] rows_inside;
+  wire [COLUMN_SPAN-1:0] columns_inside;
+  wire [ROW_TURN_BITS-1:0] row_turn;
+  wire [COLUMN_TURN_BITS-1:0] column_turn;
+  wire [ROW_BANKS*ROW_BITS-1:0] read_rows;
+  wire [COLUMN_BANKS*COLUMN_BITS-1:0] read_columns;
+  wire [FOLD_BITS-1:0] read_fold;
+
+  dse_axis_scan #(
+      .SIZE(WIDTH), .PAD(COLUMN_PAD), .SPAN(COLUMN_SPAN),
+      .FOLDS(COLUMN_FOLDS), .FOLD_STEP(COLUMN_TAPS * COLUMN_DILATION),
+      .GROUPS(COLUMN_GROUPS), .GROUP_STEP(COLUMN_UNITS * COLUMN_STRIDE),
+      .BANKS(COLUMN_BANKS), .TURN_STEP(COLUMN_TURN_STEP), .WORD_BITS(COLUMN_BITS)
+  ) i_columns (
+      clk_i, rst_i, step_i, done_i,
+      last_column_fold, last_column_group, left, columns_inside, column_turn, read_columns);
+  dse_axis_scan #(
+      .SIZE(HEIGHT), .PAD(ROW_PAD), .SPAN(ROW_SPAN),
+      .FOLDS(ROW_FOLDS), .FOLD_STEP(ROW_TAPS * ROW_DILATION),
+      .GROUPS(ROW_GROUPS), .GROUP_STEP(ROW_UNITS * ROW_STRIDE), .FRAME_STEP(FRAME_ROWS),
+      .BANKS(ROW_BANKS), .TURN_STEP(ROW_TURN_STEP), .WORD_BITS(ROW_BITS)
+  ) i_rows (
+      clk_i, rst_i, step_i && last_column_fold, next_row_group,
+      last_row_fold, last_row_group, top, rows_inside, row_turn, read_rows);
+  dse_counter #(.COUNT(FOLDS)) i_read_fold (
+      clk_i, rst_i, step_i && last_column_fold && last_row_fold, read_fold, unused_last_read_fold);
+
+  // How far the writer has got in the reader's frame: whole rows, and columns of the next ones.
+  localparam integer FILL_ROW_BITS = $clog2(FRAME_ROWS + RING_ROWS + 1) + 1;
+  localparam integer FILL_COLUMN_BITS = bits_for(TOKEN_COLUMNS * BEAT_COLUMNS);
+  localparam integer LAST_COLUMN = (TOKEN_COLUMNS - 1) * BEAT_COLUMNS;
+  localparam integer ONLY_FRAME = -FRAME_ROWS;
+  localparam integer ROW_AND_FRAME = BEAT_ROWS - FRAME_ROWS;
+  reg [FILL_ROW_BITS-1:0] rows_kept;
+  reg [FILL_COLUMN_BITS-1:0] columns_kept;
+  wire ends_frame = next_row_group && last_row_group;
+  wire [FILL_ROW_BITS-1:0] change = !ends_frame ? BEAT_ROWS[FILL_ROW_BITS-1:0] :
+      ends_row ? ROW_AND_FRAME[FILL_ROW_BITS-1:0] : ONLY_FRAME[FILL_ROW_BITS-1:0];
+  always @(posedge clk_i) begin
+    if (rst_i) rows_kept <= 0;
+    else if (ends_row || ends_frame) rows_kept <= rows_kept + change;
+    if (rst_i || ends_row) columns_kept <= 0;
+    else if (ends_token) columns_kept <= columns_kept + BEAT_COLUMNS[FILL_COLUMN_BITS-1:0];
+  end
+  wire signed [31:0] rows = {{32 - FILL_ROW_BITS{rows_kept[FILL_ROW_BITS-1]}}, rows_kept};
+  wire signed [31:0] columns = TOKEN_COLUMNS > 1 ? {{32 - FILL_COLUMN_BITS{1'b0}}, columns_kept} : 0;
+  assign last_token = columns == LAST_COLUMN;
+
+  wire signed [31:0] ahead = rows - top;
+  wire has_rows = rows >= HEIGHT || (!WHOLE_FRAMES && rows > 0 && ahead >= GROUP_ROWS);
+  wire fills_last_rows =
+      rows >= HEIGHT - BEAT_ROWS || (rows >= 0 && ahead >= GROUP_ROWS - BEAT_ROWS);
+  wire has_columns = columns != 0 && columns - left >= GROUP_COLUMNS;
+  assign ready_o = has_rows || (!WHOLE_FRAMES && fills_last_rows && has_columns);
+  assign has_room = rows <= RING_ROWS - BEAT_ROWS ||
+      (ahead <= RING_ROWS - BEAT_ROWS && rows <= RING_ROWS - BEAT_ROWS + FRAME_ROWS);
+
+  // The banks, and the multiplexers that bring a block's first cell to the front.
+  reg [ROW_SPAN-1:0] rows_were_inside;
+  reg [COLUMN_SPAN-1:0] columns_were_inside;
+  reg [ROW_TURN_BITS-1:0] row_turn_was;
+  reg [COLUMN_TURN_BITS-1:0] column_turn_was;
+  always @(posedge clk_i) begin
+    {rows_were_inside, columns_were_inside} <= {rows_inside, columns_inside};
+    {row_turn_was, column_turn_was} <= {row_turn, column_turn};
+  end
+
+  wire [ROW_BANKS*COLUMN_BANKS*WORD-1:0] stored;
+  wire [ROW_SPAN*COLUMN_BANKS*WORD-1:0] stored_rows;
+  wire [ROW_SPAN*COLUMN_SPAN*WORD-1:0] block;
+  genvar row, column;
+  generate
+    for (row = 0; row < ROW_BANKS; row = row + 1) begin : g_row
+      for (column = 0; column < COLUMN_BANKS; column = column + 1) begin : g_column
+        localparam integer ROW_SET = row / BEAT_ROWS;
+        localparam integer COLUMN_SET = column / BEAT_COLUMNS;
+        localparam integer PIXEL = row % BEAT_ROWS * BEAT_COLUMNS + column % BEAT_COLUMNS;
+        wire [WORD-1:0] word;
+        dse_ram #(.WIDTH(WORD), .DEPTH(DEPTH > 1 ? DEPTH : 2), .STYLE(STYLE)) i_bank (
+            .clk_i(clk_i),
+            .write_i(writes && row_set == ROW_SET[bits_for(ROW_SETS)-1:0] &&
+                     column_set == COLUMN_SET[bits_for(COLUMN_SETS)-1:0]),
+            .write_address_i(address(write_column, write_row, write_fold)),
+            .data_i(written[PIXEL*WORD+:WORD]),
+            .read_address_i(address(read_columns[column*COLUMN_BITS+:COLUMN_BITS],
+                                    read_rows[row*ROW_BITS+:ROW_BITS], read_fold)),
+            .data_o(word)
+        );
+        dse_delay #(.WIDTH(WORD), .CYCLES(STYLE == "bram" ? 0 : 1)) i_register (
+            clk_i, 1'b0, word, stored[(row*COLUMN_BANKS+column)*WORD+:WORD]);
+      end
+    end
+
+    dse_rotate #(
+        .WIDTH(COLUMN_BANKS * WORD), .BANKS(ROW_BANKS), .COUNT(ROW_SPAN),
+        .FIRST((ROW_TURN_STEP - ROW_PAD % ROW_TURN_STEP) % ROW_TURN_STEP), .TURN_STEP(ROW_TURN_STEP)
+    ) i_rotate_rows (stored, row_turn_was, stored_rows);
+    for (row = 0; row < ROW_SPAN; row = row + 1) begin : g_block_row
+      dse_rotate #(
+          .WIDTH(WORD), .BANKS(COLUMN_BANKS), .COUNT(COLUMN_SPAN),
+          .FIRST((COLUMN_TURN_STEP - COLUMN_PAD % COLUMN_TURN_STEP) % COLUMN_TURN_STEP),
+          .TURN_STEP(COLUMN_TURN_STEP)
+      ) i_rotate_columns (
+          stored_rows[row*COLUMN_BANKS*WORD+:COLUMN_BANKS*WORD], column_turn_was,
+          block[row*COLUMN_SPAN*WORD+:COLUMN_SPAN*WORD]);
+    end
+  endgenerate
+
+  dse_window_taps #(
+      .BITS(BITS), .LANES(LANES), .FILL(FILL),
+      .ROWS(ROW_SPAN), .ROW_UNITS(ROW_UNITS), .ROW_STRIDE(ROW_STRIDE),
+      .ROW_TAPS(ROW_TAPS), .ROW_DILATION(ROW_DILATION),
+      .COLUMNS(COLUMN_SPAN), .COLUMN_UNITS(COLUMN_UNITS), .COLUMN_STRIDE(COLUMN_STRIDE),
+      .COLUMN_TAPS(COLUMN_TAPS), .COLUMN_DILATION(COLUMN_DILATION)
+  ) i_taps (block, rows_were_inside, columns_were_inside, windows_o, inside_o);
+endmodule

@@ -1,0 +1,34 @@
+// Bt d B for one channel of a tile, modulo 2^BITS. An axis of one cell is left as it is.
+module dse_winograd_input #(
+    parameter integer ROWS = 4,
+    parameter integer COLUMNS = 4,
+    parameter integer BITS = 11
+) (
+    input  wire [ROWS*COLUMNS*BITS-1:0] tile_i,
+    output wire [ROWS*COLUMNS*BITS-1:0] tile_o
+);
+  // Cell k of a line is cell FIRST plus or minus cell SECOND: d0 - d2, d1 + d2, d2 - d1, d1 - d3.
+  function integer first(input integer k);
+    first = k == 3 ? 1 : k;
+  endfunction
+  function integer second(input integer k);
+    second = k < 2 ? 2 : 2 * k - 3;
+  endfunction
+
+  wire [ROWS*COLUMNS*BITS-1:0] across;
+  genvar row, column;
+  generate
+    for (row = 0; row < ROWS; row = row + 1) begin : g_row
+      for (column = 0; column < COLUMNS; column = column + 1) begin : g_column
+        localparam integer CELL = row * COLUMNS + column;
+        wire [BITS-1:0] left = tile_i[(row*COLUMNS+first(column))*BITS+:BITS];
+        wire [BITS-1:0] right = tile_i[(row*COLUMNS+second(column)%COLUMNS)*BITS+:BITS];
+        assign across[CELL*BITS+:BITS] = COLUMNS == 1 ? left : column == 1 ? left + right : left - right;
+
+        wire [BITS-1:0] upper = across[(first(row)*COLUMNS+column)*BITS+:BITS];
+        wire [BITS-1:0] lower = across[(second(row)%ROWS*COLUMNS+column)*BITS+:BITS];
+        assign tile_o[CELL*BITS+:BITS] = ROWS == 1 ? upper : row == 1 ? upper + lower : upper - lower;
+      end
+    end
+  endgenerate
+endmodule

@@ -1,0 +1,103 @@
+// Resets an accelerator, sends it golden frames back to back, and checks every word and TLAST that
+// come out. It prints the cycle at which each frame is out, counted from the first input beat, and
+// ends with PASS, or with FAIL and an error status.
+//
+//   +frames=N  send N frames, going round the golden ones (default: FRAMES)
+//   +stalls=N  leave random gaps in the input and hold the output back, from the seed N
+module dse_bench #(
+    parameter integer IN_BITS = 64, IN_WORDS = 1,  // of one frame
+    parameter integer OUT_BITS = 64, OUT_WORDS = 1,
+    parameter integer GOLDEN_FRAMES = 1, FRAMES = 1, FRAMES_PER_TRANSFER = 1,
+    parameter integer WEIGHT_WORDS = 0,  // to load first
+    parameter [63:0] PATIENCE_CYCLES = 100000,  // without a word at either port
+    parameter FOLDER = "../vectors"
+) (
+    input  wire                clk_i,
+    output wire                rst_no,
+    output wire [ IN_BITS-1:0] in_data_o,
+    output reg                 in_valid_o,
+    input  wire                in_ready_i,
+    output wire                in_last_o,
+    input  wire [OUT_BITS-1:0] out_data_i,
+    input  wire                out_valid_i,
+    output reg                 out_ready_o,
+    input  wire                out_last_i,
+    output wire [        31:0] weights_data_o,
+    output wire                weights_valid_o,
+    input  wire                weights_ready_i,
+    output wire                ends_o            // a cycle before the verdict
+);
+  reg [IN_BITS-1:0] inputs[0:GOLDEN_FRAMES*IN_WORDS-1];
+  reg [OUT_BITS-1:0] outputs[0:GOLDEN_FRAMES*OUT_WORDS-1];
+  reg [31:0] weights[0:WEIGHT_WORDS];
+  integer frames, seed;
+  reg stalls;
+  initial begin
+    $readmemh({FOLDER, "/input.hex"}, inputs);
+    $readmemh({FOLDER, "/output.hex"}, outputs);
+    if (WEIGHT_WORDS > 0) $readmemh({FOLDER, "/weights.hex"}, weights, 0, WEIGHT_WORDS - 1);
+    if ($value$plusargs("frames=%d", frames) == 0) frames = FRAMES;
+    stalls = $value$plusargs("stalls=%d", seed) != 0;
+    in_valid_o = 1'b0;
+    out_ready_o = 1'b0;
+  end
+
+  reg [63:0] cycle = 0, first_beat = 0, quiet_cycles = 0;
+  reg has_ended = 1'b0;
+  integer loaded = 0, sent = 0, received = 0, errors = 0;
+  assign rst_no = cycle >= 4;
+
+  // Stalls come in spells, long enough to fill and drain the buffers.
+  reg [63:0] random = 0;
+  reg [3:0] mood = 0;
+  always @(posedge clk_i) begin
+    random <= (rst_no ? random : {32'd0, seed}) * 64'd6364136223846793005 + 64'd1442695040888963407;
+    if (random[63:56] == 0) mood <= random[55:52];
+  end
+  wire input_pauses = stalls && (mood[1:0] == 0 ? random[51:46] != 0 : random[51:50] == 0);
+  wire output_pauses = stalls && (mood[3:2] == 0 ? random[45:40] != 0 : random[45:44] == 0);
+
+  wire loads = weights_valid_o && weights_ready_i;
+  wire sends = in_valid_o && in_ready_i;
+  wire receives = out_valid_i && out_ready_o;
+  wire [OUT_BITS-1:0] expected = outputs[received%(GOLDEN_FRAMES*OUT_WORDS)];
+  wire expects_last = (received + 1) % (FRAMES_PER_TRANSFER * OUT_WORDS) == 0;
+  wire is_complete = received >= frames * OUT_WORDS && sent == frames * IN_WORDS;
+  wire hangs = quiet_cycles > PATIENCE_CYCLES;
+  assign weights_data_o = weights[loaded];
+  assign weights_valid_o = rst_no && loaded < WEIGHT_WORDS;
+  assign in_data_o = inputs[sent%(GOLDEN_FRAMES*IN_WORDS)];
+  assign in_last_o = (sent + 1) % (FRAMES_PER_TRANSFER * IN_WORDS) == 0;
+  // Rows that no window reads may still be on their way when the last result is out.
+  assign ends_o = !has_ended && (hangs || (is_complete && quiet_cycles > 32));
+
+  always @(posedge clk_i) begin
+    cycle <= cycle + 1;
+    quiet_cycles <= loads || sends || receives ? 0 : quiet_cycles + 1;
+    out_ready_o <= rst_no && !output_pauses;
+    if (loads) loaded <= loaded + 1;
+    if (sends) sent <= sent + 1;
+    if (sends && sent == 0) first_beat <= cycle;
+    if (rst_no && (sends || !in_valid_o)) in_valid_o <= sent + (sends ? 1 : 0) < frames * IN_WORDS && !input_pauses;
+
+    if (receives) begin
+      received <= received + 1;
+      if (out_data_i !== expected || out_last_i !== expects_last || received >= frames * OUT_WORDS) begin
+        errors <= errors + 1;
+        if (errors < 10) begin
+          $display("wrong: frame %0d, word %0d, TLAST %b for %b", received / OUT_WORDS, received % OUT_WORDS,
+                   out_last_i, expects_last);
+        end
+      end
+      if ((received + 1) % OUT_WORDS == 0) $display("frame %0d out at %0d", received / OUT_WORDS, cycle + 1 - first_beat);
+    end
+
+    if (ends_o) has_ended <= 1'b1;
+    if (has_ended) begin
+      if (!is_complete) $fatal(1, "FAIL: hung after %0d of %0d output words", received, frames * OUT_WORDS);
+      else if (errors > 0) $fatal(1, "FAIL: %0d of %0d output words are wrong", errors, received);
+      else $display("PASS: %0d frames", frames);
+      $finish;
+    end
+  end
+endmodule

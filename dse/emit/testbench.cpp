@@ -1,0 +1,111 @@
+#include "dse/emit/testbench.hpp"
+
+#include <fmt/format.h>
+
+#include "dse/emit/images.hpp"
+#include "dse/emit/modules.hpp"
+#include "models/hardware/estimate.hpp"
+#include "models/support/embedded.hpp"
+
+namespace dse {
+namespace {
+
+constexpr auto clock_module = R"(// The top of the testbench, for a simulator that keeps time.
+module dse_testbench;
+  reg clk = 1'b0;
+  always #5 clk = !clk;
+  dse_harness i_harness (clk);
+endmodule
+)";
+
+constexpr auto harness_header = R"(// dse_top on its bench, written by dse.
+module dse_harness (
+    input wire clk_i
+);
+  wire rst_n, in_valid, in_ready, in_last, out_valid, out_ready, out_last;
+  wire weights_valid, weights_ready, ends;
+  wire [{}:0] in_data;
+  wire [{}:0] out_data;
+  wire [31:0] weights_data;
+)";
+
+/// Hardware that is not ours may be much slower, and is not to be taken for hung.
+constexpr Cycles patience_for_others = 10'000'000;
+
+Instance bench(const Design& design, const Pipeline& pipeline, std::int64_t golden_frames,
+               std::int64_t weight_words, bool is_ours) {
+  const Transfers& transfers = pipeline.transfers;
+  const Timing timing = estimate(design, pipeline).timing;
+  const Cycles patience =
+      2 * (timing.latency + timing.interval) + (is_ours ? 2000 : patience_for_others);
+  // A whole transfer shows TLAST, unless that would take too long.
+  const std::int64_t frames =
+      std::max<std::int64_t>(golden_frames, transfers.frames <= 16 ? transfers.frames : 0);
+  Instance module("dse_bench", "i_bench");
+  module.number("IN_BITS", 8 * transfers.input.word_bytes())
+      .number("IN_WORDS", transfers.input.words())
+      .number("OUT_BITS", 8 * transfers.output.word_bytes())
+      .number("OUT_WORDS", transfers.output.words())
+      .number("GOLDEN_FRAMES", golden_frames)
+      .number("FRAMES", frames)
+      .number("FRAMES_PER_TRANSFER", transfers.frames)
+      .number("WEIGHT_WORDS", weight_words)
+      .expression("PATIENCE_CYCLES", fmt::format("64'd{}", patience))
+      .port("clk_i", "clk_i");
+  module.port("rst_no", "rst_n");
+  for (const std::string signal :
+       {"in_data", "in_valid", "in_last", "out_ready", "weights_data", "weights_valid", "ends"})
+    module.port(signal + "_o", signal);
+  for (const std::string signal :
+       {"in_ready", "out_data", "out_valid", "out_last", "weights_ready"})
+    module.port(signal + "_i", signal);
+  return module;
+}
+
+Instance device(bool loads_weights) {
+  Instance module("dse_top", "i_top");
+  module.port("aclk", "clk_i").port("aresetn", "rst_n");
+  for (const std::string signal : {"data", "valid", "ready", "last"}) {
+    module.port("s_axis_t" + signal, "in_" + signal).port("m_axis_t" + signal, "out_" + signal);
+    if (loads_weights && signal != "last")
+      module.port("s_axis_weights_t" + signal, "weights_" + signal);
+  }
+  return module;
+}
+
+Instance monitor(const Design& design, const Pipeline& pipeline, int node) {
+  const std::string prefix = node_prefix(design, pipeline, node);
+  const std::string inside = "i_top." + prefix;
+  return Instance("dse_monitor", prefix + "_monitor")
+      .number("INDEX", node)
+      .number("WIDTH", pipeline.nodes[node].stage.output.beat_bits())
+      .port("clk_i", "clk_i")
+      .port("rst_ni", "!i_top.reset && rst_n")
+      .port("valid_i", inside + "_valid")
+      .port("data_i", inside + "_data")
+      .port("has_input_i", inside + "_ready")
+      .port("has_room_i", inside + "_room")
+      .port("report_i", "ends");
+}
+
+}  // namespace
+
+Files testbench(const Design& design, const Pipeline& pipeline, std::int64_t golden_frames,
+                bool has_monitors) {
+  const std::int64_t weight_words = std::ssize(run_time_weights(design, pipeline));
+  std::string harness = fmt::format(harness_header, 8 * pipeline.transfers.input.word_bytes() - 1,
+                                    8 * pipeline.transfers.output.word_bytes() - 1);
+  if (weight_words == 0) harness += "  assign weights_ready = 1'b0;\n";
+  harness += '\n' + bench(design, pipeline, golden_frames, weight_words, has_monitors).text() +
+             device(weight_words > 0).text();
+  for (int node = 0; has_monitors && node + 1 < pipeline.size(); ++node)
+    harness += monitor(design, pipeline, node).text();
+
+  Files files{{"tb/dse_harness.v", harness + "endmodule\n"}, {"tb/dse_testbench.v", clock_module}};
+  for (const auto& [name, text] : testbench_files()) {
+    if (has_monitors || name != "dse_monitor.v") files[std::filesystem::path("tb") / name] = text;
+  }
+  return files;
+}
+
+}  // namespace dse

@@ -1,0 +1,113 @@
+#include "dse/emit/vectors.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "dse/emit/images.hpp"
+#include "models/layers/inference.hpp"
+#include "models/support/error.hpp"
+#include "models/support/random.hpp"
+
+namespace dse {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int vectors_version = 1;
+constexpr int float64_digits = 53;
+
+/// A line for each word, as $readmemh reads it.
+std::string hex_words(const Bytes& bytes, std::int64_t word_bytes) {
+  std::string text;
+  for (auto word = bytes.begin(); word != bytes.end(); word += word_bytes) {
+    text += fmt::format("{:02x}\n", fmt::join(std::reverse_iterator(word + word_bytes),
+                                              std::reverse_iterator(word), ""));
+  }
+  return text;
+}
+
+std::string as_text(const Bytes& bytes) { return {bytes.begin(), bytes.end()}; }
+
+Json describe(const Design& design, int layer, const PortLayout& layout, const std::string& file) {
+  const Layer& source = design.network().layers[layer];
+  const FixedFormat& format = design.arithmetic->output_format(layer);
+  return {{"name", source.name},
+          {"file", file},
+          {"shape_hwc", {source.shape.height, source.shape.width, source.shape.channels}},
+          {"format", to_string(format)},
+          {"signed", format.is_signed},
+          {"fraction_bits", format.fraction_bits()},
+          {"value_bytes", layout.value_bytes},
+          {"frame_bytes", layout.frame_bytes()}};
+}
+
+}  // namespace
+
+Golden golden_values(const Design& design, const Batch& images) {
+  const Arithmetic& arithmetic = *design.arithmetic;
+  const Inference inference = infer(arithmetic, images, {.keep_layers = true});
+  Golden golden{.frames = images.count};
+  for (int layer = 0; layer < design.network().size(); ++layer) {
+    FixedFormat format = arithmetic.output_format(layer);
+    if (format.width > float64_digits) {
+      throw InputError(fmt::format("{} has {} bits, and golden vectors hold at most {}",
+                                   design.network().layers[layer].name, format.width,
+                                   float64_digits));
+    }
+    format.overflow = Overflow::Wrap;  // the values are exact, so nothing is left to saturate
+    golden.layers.push_back(to_raw(inference.layers[layer].values, format));
+  }
+  return golden;
+}
+
+Batch stand_in_images(const Design& design, std::int64_t count) {
+  const FixedFormat& format = design.arithmetic->output_format(0);
+  const RawRange range = raw_range(format);
+  Batch images{.count = count, .size = design.network().layers.front().shape.size()};
+  images.values.resize(count * images.size);
+  Random random(1);
+  for (std::int64_t index = 0; index < std::ssize(images.values); ++index) {
+    // Full-scale noise saturates many networks, so each further image is fainter.
+    const auto fainter_bits = static_cast<int>(index / images.size % 4) * format.width / 8;
+    images.values[index] =
+        std::ldexp(random.uniform(static_cast<double>(range.low), static_cast<double>(range.high)),
+                   -format.fraction_bits() - fainter_bits);
+  }
+  return images;
+}
+
+Files vector_files(const Design& design, const Pipeline& pipeline, const Golden& golden) {
+  const Transfers& transfers = pipeline.transfers;
+  const int last = design.network().size() - 1;
+  const Bytes inputs = pack_frames(transfers.input, golden.layers.front());
+  const Bytes outputs = pack_frames(transfers.output, golden.layers.back());
+  Files files{{"vectors/input.bin", as_text(inputs)},
+              {"vectors/output.bin", as_text(outputs)},
+              {"vectors/input.hex", hex_words(inputs, transfers.input.word_bytes())},
+              {"vectors/output.hex", hex_words(outputs, transfers.output.word_bytes())}};
+  Json index{{"version", vectors_version},
+             {"frames", golden.frames},
+             {"bus_bits", design.dma.bus_bits},
+             {"frames_per_transfer", transfers.frames},
+             {"input", describe(design, 0, transfers.input, "input.bin")},
+             {"output", describe(design, last, transfers.output, "output.bin")}};
+  for (int layer = 1; layer <= last; ++layer) {
+    const PortLayout layout = memory_layout(design, layer);
+    const std::string file = fmt::format("layers/{}.bin", design.network().layers[layer].name);
+    files["vectors/" + file] = as_text(pack_frames(layout, golden.layers[layer]));
+    index["layers"].push_back(describe(design, layer, layout, file));
+  }
+  files["vectors/vectors.json"] = index.dump(2) + '\n';
+
+  for (const std::string& word : run_time_weights(design, pipeline)) {
+    Bytes bytes(4);
+    store_value(std::stoll(word, nullptr, 16), bytes);
+    files["vectors/weights.hex"] += word + '\n';
+    files["vectors/weights.bin"] += as_text(bytes);
+  }
+  return files;
+}
+
+}  // namespace dse

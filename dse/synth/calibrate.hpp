@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "dse/emit/files.hpp"
+#include "dse/synth/fit.hpp"
+
+namespace dse {
+
+struct FabricFit {
+  Fabric fabric = Fabric::Xc7;
+  int designs = 0;
+  std::vector<Sample> samples;
+  Calibration calibration;
+};
+
+struct CalibrationRun {
+  std::vector<FabricFit> fits;
+  int designs_synthesised = 0;
+  Files files;  ///< measurements.csv and coefficients.csv
+};
+
+/// Measures the calibration designs and fits every fabric. A design whose dse_top is the one in
+/// `known`, a measurements.csv, is not synthesised again; an empty path knows none. `report` is
+/// called with the fraction done, never from two threads at once.
+CalibrationRun calibrate(const std::filesystem::path& known,
+                         const std::function<void(double)>& report);
+
+}  // namespace dse

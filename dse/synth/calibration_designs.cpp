@@ -1,0 +1,92 @@
+#include "dse/synth/calibration_designs.hpp"
+
+#include <array>
+
+#include "dse/study/boards.hpp"
+#include "models/hardware/pipeline.hpp"
+#include "models/samples/network_builder.hpp"
+#include "models/samples/random_designs.hpp"
+
+namespace dse {
+namespace {
+
+constexpr std::array design_counts{16, 8, 8};
+constexpr std::array boards{"pynq-z1", "zcu104", "de10-nano"};
+constexpr std::int64_t most_multipliers = 64;
+/// A design past this, by count alone, is drawn again.
+constexpr std::int64_t most_luts = 5000;
+
+/// A few layers with the sizes of real networks.
+std::shared_ptr<const Network> ordinary_network(Random& random) {
+  const int side = random.pick(std::array{8, 12, 14, 20, 24, 40});
+  NetworkBuilder builder({side, side, random.pick(std::array{1, 3, 8, 16})}, random.next());
+  const int filters = random.pick(std::array{6, 8, 16, 24});
+  const int fork = builder.conv(
+      filters, random.pick(std::array{square(3, 1, 1), square(3), square(5), square(3, 2, 1)}));
+  const bool is_residual = random.below(3) == 0;
+  builder.conv(is_residual ? filters : 2 * filters,
+               random.pick(std::array{square(3, 1, 1), square(3, 1, 1), square(1)}));
+  if (is_residual) builder.add(fork, builder.last());
+  builder.pool(random.below(3) == 0 ? LayerKind::AveragePool : LayerKind::MaxPool, square(2, 2));
+  if (builder.shape(builder.last()).size() <= 1024) builder.dense(random.pick(std::array{10, 16}));
+  return builder.build();
+}
+
+/// Independent of any calibration, so that a new fit draws the same designs.
+std::int64_t rough_luts(const Design& design) {
+  std::int64_t luts = 0;
+  for (const Node& node : build_pipeline(design).nodes) {
+    const Stage& stage = node.stage;
+    luts += 30 * stage.multipliers() + 40 * stage.output.beat.size();
+    for (const Link& link : node.inputs) {
+      luts += 3 * std::int64_t{link.buffer.row_banks} * link.buffer.column_banks *
+              link.buffer.scan.channels * link.stream.value_bits;
+    }
+    const bool is_in_logic =
+        stage.choice.memory == MemoryKind::Lutram || stage.choice.partition != Partition::Cyclic;
+    if (stage.weights && is_in_logic) luts += stage.weights->weights / 4;
+    if (stage.weights && stage.weights->partition == Partition::Block)
+      luts += 100 * stage.weights->banks;
+  }
+  return luts;
+}
+
+/// Odd shapes and formats, ordinary ones, and now and then a network that is fully unrolled.
+Design draw_design(int index, const std::shared_ptr<const Board>& board, Random& random) {
+  const int bits = random.pick(std::array{6, 8, 8, 12, 16});
+  if (index % 8 == 7) {
+    NetworkBuilder builder({1, 1, 12}, random.next());
+    builder.dense(10, Activation::Relu);
+    builder.dense(6);
+    return {
+        .arithmetic = quantised(builder.build(), bits),
+        .board = board,
+        .io = Io::Parallel,
+        .layers = {
+            {}, {.pe = 10, .simd = 12, .multiplier = MultiplierKind::Lut}, {.pe = 6, .simd = 10}}};
+  }
+  const bool is_odd = index % 4 == 2;
+  const auto network = is_odd ? random_network(random) : ordinary_network(random);
+  const Design base{
+      .arithmetic = is_odd ? random_arithmetic(network, random) : quantised(network, bits),
+      .board = board};
+  return with_random_hardware(base, random, most_multipliers);
+}
+
+}  // namespace
+
+std::vector<Design> calibration_designs(Fabric fabric) {
+  const auto which = static_cast<std::size_t>(fabric);
+  const auto board = std::make_shared<const Board>(find_board(boards[which]));
+  std::vector<Design> designs;
+  for (int index = 0; index < design_counts[which]; ++index) {
+    Random random(1000 + index);
+    Design design = draw_design(index, board, random);
+    while (index % 8 != 7 && rough_luts(design) > most_luts)
+      design = draw_design(index, board, random);
+    designs.push_back(std::move(design));
+  }
+  return designs;
+}
+
+}  // namespace dse

@@ -1,0 +1,105 @@
+#include "dse/synth/yosys.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "dse/synth/yosys_report.hpp"
+#include "models/support/error.hpp"
+#include "models/support/files.hpp"
+#include "models/support/process.hpp"
+
+namespace dse {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_left_out(const Design& design, const TopInstance& instance) {
+  return design.board->is_intel() && instance.tally.part == Part::Weights &&
+         instance.tally.blocks.bram > 0;
+}
+
+/// Each instance of dse_top is flattened within itself and counted apart.
+std::string script(const Design& design, const Top& top) {
+  const Fabric fabric = fabric_of(*design.board);
+  std::string text =
+      "read_verilog -defer *.v\nhierarchy -top dse_top\nsetattr -set keep_hierarchy 1 "
+      "dse_top/t:*dse_*\n";
+  for (const TopInstance& instance : top.instances) {
+    if (is_left_out(design, instance))
+      text += fmt::format("blackbox dse_top/c:{} %M\n", instance.name);
+  }
+  text += fabric == Fabric::CycloneV
+              ? "synth_intel_alm -family cyclonev -top dse_top -noiopad -noclkbuf\n"
+              : fmt::format(
+                    "synth_xilinx -family {} -top dse_top -flatten -abc9 -noiopad -noclkbuf{}\n",
+                    fabric_names[static_cast<std::size_t>(fabric)],
+                    fabric == Fabric::Xcup ? " -uram" : "");
+  text += "tee -q -o report.txt stat\ntee -q -a report.txt dump dse_top/t:*dse_*\n";
+  // Yosys knows the delays of 7 series cells only. Mapping drops those of carry chains and LUT RAM,
+  // so the library is read again.
+  if (fabric == Fabric::Xc7)
+    text +=
+        "setattr -unset keep_hierarchy\nsetattr -mod -unset keep_hierarchy\nflatten\n"
+        "read_verilog -lib -specify -nowb -overwrite +/xilinx/cells_sim.v\ntee -q -a report.txt "
+        "sta\n";
+  return text;
+}
+
+/// Where the report for these inputs is kept; empty if the user has no home.
+fs::path cache_file(const Files& files, const std::string& version) {
+  std::string inputs = version;
+  for (const auto& [path, text] : files) inputs += path.string() + '\0' + text + '\0';
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  const char* home = std::getenv("HOME");
+  if (cache == nullptr && home == nullptr) return {};
+  return (cache != nullptr ? fs::path(cache) : fs::path(home) / ".cache") / "dse" /
+         fmt::format("yosys-{:016x}.txt", std::hash<std::string>{}(inputs));
+}
+
+std::string report_for(const Files& files, const std::string& version) {
+  const fs::path cached = cache_file(files, version);
+  if (std::error_code ignored; fs::exists(cached, ignored)) return read_file(cached);
+
+  const TemporaryFolder folder;
+  write_files(files, folder.path());
+  const ProgramResult run = run_program({"yosys", "-qq", "-s", "synth.ys"}, folder.path() / "rtl");
+  ensure(run.succeeded, "Yosys could not map the design:\n" + run.output);
+  std::string report = read_file(folder.path() / "rtl/report.txt");
+  try {
+    if (!cached.empty()) write_file(cached, report);
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): without a cache it is only slower
+  }
+  return report;
+}
+
+}  // namespace
+
+Synthesis run_yosys(const Design& design, const Pipeline& pipeline, const Top& top) {
+  const ProgramResult version = run_program({"yosys", "-V"});
+  if (!version.succeeded)
+    throw InputError("Yosys is not installed; on Debian or Ubuntu: sudo apt-get install yosys");
+
+  Files files = rtl_project(design, pipeline, top);
+  files["rtl/synth.ys"] = script(design, top);
+  Synthesis synthesis = read_yosys_report(report_for(files, version.output));
+  synthesis.yosys_version = version.output.substr(0, version.output.find_first_of("(\n") - 1);
+  for (const TopInstance& instance : top.instances)
+    synthesis.instances[instance.name].is_left_out = is_left_out(design, instance);
+  return synthesis;
+}
+
+std::vector<Resources> node_counts(const Design& design, const Top& top,
+                                   const Synthesis& synthesis) {
+  std::vector<Resources> nodes(top.instances.back().node + 1);
+  nodes.front() = synthesis.instances.at("").resources;
+  for (const TopInstance& instance : top.instances) {
+    const Counts& counts = synthesis.instances.at(instance.name);
+    nodes[instance.node] += counts.is_left_out
+                                ? shipped_calibration(fabric_of(*design.board)).cost(instance.tally)
+                                : counts.resources;
+  }
+  return nodes;
+}
+
+}  // namespace dse

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "dse/emit/project.hpp"
+
+namespace dse {
+
+/// What Yosys made of one instance of dse_top.
+struct Counts {
+  Resources resources;
+  /// Not in `resources`: a vendor tool keeps these inside its DSP blocks, and Yosys does so only on
+  /// 7 series parts.
+  std::int64_t dsp_register_ffs = 0;
+  /// Yosys cannot fill an Intel block RAM from a file, so the instance was left out.
+  bool is_left_out = false;
+};
+
+struct Synthesis {
+  std::string yosys_version;
+  std::map<std::string, Counts> instances;  ///< "" is the logic between them
+  std::optional<double> logic_delay_ns;     ///< the longest path, without routing; 7 series only
+};
+
+/// Maps a design to its board's family. Throws InputError if Yosys is not installed.
+Synthesis run_yosys(const Design& design, const Pipeline& pipeline, const Top& top);
+
+/// For each node; an instance that was left out counts as estimated.
+std::vector<Resources> node_counts(const Design& design, const Top& top,
+                                   const Synthesis& synthesis);
+
+}  // namespace dse

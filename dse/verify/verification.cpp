@@ -1,0 +1,115 @@
+#include "dse/verify/verification.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "sim/systems/simulation.hpp"
+
+namespace dse {
+namespace {
+
+constexpr int stall_seed = 1;
+
+Raw field(std::span<const std::uint32_t> words, std::int64_t first_bit, const FixedFormat& format) {
+  const auto bit = [&](std::int64_t index) { return Raw{words[index / 32] >> (index % 32) & 1}; };
+  Raw value = format.is_signed ? -bit(first_bit + format.width - 1) : 0;
+  for (int index = format.width; index-- > 0;) value = value << 1 | bit(first_bit + index);
+  return value;
+}
+
+void compare_beats(std::span<const std::uint32_t> words, const Stream& stream,
+                   const FixedFormat& format, std::span<const Raw> golden, LayerCheck& check) {
+  const Shape& tensor = stream.tensor;
+  const Shape& block = stream.beat;
+  const std::int64_t beat_words = ceil_div(stream.beat_bits(), 32);
+  for (std::int64_t beat = 0; beat < std::ssize(words) / beat_words; ++beat) {
+    const std::int64_t token = beat / stream.beats_per_token();
+    for (std::int64_t lane = 0; lane < block.size(); ++lane) {
+      const std::int64_t pixel = lane / block.channels;
+      Mismatch at{
+          .frame = token / stream.tokens(),
+          .row = static_cast<int>(token % stream.tokens() / stream.token_columns() * block.height +
+                                  pixel / block.width),
+          .column =
+              static_cast<int>(token % stream.token_columns() * block.width + pixel % block.width),
+          .channel = static_cast<int>(beat % stream.beats_per_token() * block.channels +
+                                      lane % block.channels)};
+      if (at.row >= tensor.height || at.column >= tensor.width)
+        continue;  // of a tile that overhangs
+      const std::int64_t index =
+          ((at.frame * tensor.height + at.row) * tensor.width + at.column) * tensor.channels +
+          at.channel;
+      at.expected = golden[index % golden.size()];
+      at.found = field(words.subspan(beat * beat_words), lane * format.width, format);
+      ++check.values;
+      if (at.found == at.expected) continue;
+      ++check.wrong_values;
+      check.wrong_bits +=
+          std::popcount(static_cast<std::uint64_t>(at.found ^ at.expected) << (64 - format.width));
+      if (!check.first) check.first = at;
+    }
+  }
+}
+
+/// Stages before a stall are blocked and stages after it starved, so it lies at the last blocked
+/// one.
+void describe_hang(const Design& design, const Pipeline& pipeline, const BenchRun& run,
+                   Verification& result) {
+  std::vector<std::string> states;
+  for (int node = 0; node < std::ssize(run.stages); ++node) {
+    const StageReport& stage = run.stages[node];
+    const Stream& output = pipeline.nodes[node].stage.output;
+    const std::int64_t beats = result.frames * output.tokens() * output.beats_per_token();
+    if (stage.beats >= beats) continue;
+    if (stage.has_input || !result.stalled_node) result.stalled_node = node;
+    states.push_back(fmt::format("  {} {} after {} of {} beats",
+                                 node_name(design, pipeline.nodes[node]),
+                                 !stage.has_input ? "is starved"
+                                 : stage.has_room ? "does not start"
+                                                  : "is blocked",
+                                 stage.beats, beats));
+  }
+  if (!result.stalled_node) result.stalled_node = pipeline.size() - 1;
+  result.hang =
+      fmt::format("the hardware hung: {} is stalled\n{}",
+                  node_name(design, pipeline.nodes[*result.stalled_node]), fmt::join(states, "\n"));
+}
+
+}  // namespace
+
+std::optional<int> Verification::first_wrong_layer() const {
+  const auto wrong =
+      std::ranges::find_if(layers, [](const LayerCheck& layer) { return layer.wrong_values > 0; });
+  return wrong == layers.end() ? std::nullopt
+                               : std::optional(static_cast<int>(wrong - layers.begin()));
+}
+
+Verification verify_rtl(const Design& design, const Golden& golden, const VerilatedBench& bench) {
+  const Pipeline pipeline = build_pipeline(design);
+  Verification result{
+      .layers = std::vector<LayerCheck>(design.network().size()),
+      .frames = std::max(golden.frames,
+                         frames_for_steady_state(estimate(design, pipeline).timing.interval))};
+  for (const std::optional<int> seed : {std::optional<int>(), std::optional(stall_seed)}) {
+    const BenchRun run = bench.run({result.frames, seed, true});
+    for (int layer = 0; layer < design.network().size(); ++layer) {
+      compare_beats(bench.dumped_words(layer), pipeline.nodes[layer].stage.output,
+                    design.arithmetic->output_format(layer), golden.layers[layer],
+                    result.layers[layer]);
+    }
+    result.port_is_right &= run.passed;
+    if (run.hung) {
+      describe_hang(design, pipeline, run, result);
+      break;
+    }
+    if (!seed) {
+      result.latency = run.completions.front();
+      result.interval = steady_interval(run.completions);
+    }
+  }
+  return result;
+}
+
+}  // namespace dse

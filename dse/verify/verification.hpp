@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dse/emit/vectors.hpp"
+#include "dse/verify/verilator.hpp"
+
+namespace dse {
+
+struct Mismatch {
+  std::int64_t frame = 0;
+  int row = 0;
+  int column = 0;
+  int channel = 0;
+  Raw expected = 0;
+  Raw found = 0;
+};
+
+struct LayerCheck {
+  std::int64_t values = 0;
+  std::int64_t wrong_values = 0;
+  std::int64_t wrong_bits = 0;
+  std::optional<Mismatch> first;
+};
+
+struct Verification {
+  std::vector<LayerCheck> layers;
+  std::int64_t frames = 0;  ///< that ran back to back, both without stalls and with
+  bool port_is_right = true;
+  Cycles latency = 0;  ///< 0 after a hang
+  Cycles interval = 0;
+  std::optional<int> stalled_node;
+  std::string hang;  ///< what the stages wait for
+
+  std::optional<int> first_wrong_layer() const;
+  bool passed() const { return port_is_right && !stalled_node && !first_wrong_layer(); }
+};
+
+/// Runs a design's RTL on the golden frames, at full speed and then under random input gaps and
+/// back-pressure, and compares every layer's values with the golden ones.
+Verification verify_rtl(const Design& design, const Golden& golden, const VerilatedBench& bench);
+
+}  // namespace dse

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "models/hardware/stage.hpp"
+
+namespace dse {
+
+// The widths inside each kind of stage. The Verilog takes them as parameters, and the cost model
+// counts them.
+
+struct MatrixWidths {
+  int value_bits = 0;  ///< a multiplier's operands, as two's complement
+  int weight_bits = 0;
+  bool uses_dsp = false;
+  int multiply_cycles = 1;
+  int product_drop_bits = 0;  ///< to a given accumulator's last bit
+  Rounding product_rounding = Rounding::Down;
+  int term_bits = 0;  ///< a product after that
+  int dot_bits = 0;   ///< the sum of a step's terms
+  int dot_shift = 0;  ///< to an exact accumulator's last bit
+  FixedFormat sum;
+  int drop_bits = 0;  ///< from the accumulator's last bit to the output's
+};
+
+MatrixWidths matrix_widths(const Design& design, const Stage& stage);
+
+/// Also of a lone activation and a Reorder, which take the maximum of one cell.
+struct PoolWidths {
+  FixedFormat input;
+  bool takes_maximum = true;
+  bool skips_padding = false;  ///< the divisor varies
+  int guard_bits = 0;          ///< of the quotient; 0 where a shift divides
+  int sum_bits = 0;
+  int drop_bits = 0;
+};
+
+PoolWidths pool_widths(const Design& design, const Stage& stage);
+
+struct AddWidths {
+  int first_shift = 0;
+  int second_shift = 0;
+  int sum_bits = 0;
+  int drop_bits = 0;
+};
+
+AddWidths add_widths(const Design& design, const Stage& stage);
+
+/// The weights that a Matrix stage multiplies by.
+const WeightTable& weight_table(const Design& design, const Stage& stage);
+
+}  // namespace dse

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace dse {
+
+/// A text file of the source tree that is compiled in; see dse_embed in cmake/components.cmake.
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view text;
+};
+
+std::span<const EmbeddedFile> calibration_files();
+std::span<const EmbeddedFile> rtl_files();
+std::span<const EmbeddedFile> testbench_files();
+
+}  // namespace dse
