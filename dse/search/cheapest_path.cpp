@@ -3,32 +3,139 @@
 #include <algorithm>
 #include <limits>
 
+#include "dse/search/prices.hpp"
+
 namespace dse {
 namespace {
 
-constexpr double unreachable = std::numeric_limits<double>::infinity();
+/// Keeps rounding from passing a known design off as a better one.
+constexpr double rounding_margin = 1e-12;
+constexpr int most_pricing_rounds = 40;
+/// Prices are good enough once no others promise to raise the bound by this share.
+constexpr double pricing_tolerance = 1e-3;
+/// The share above the bound in which a design is first looked for.
+constexpr double first_gap = 2e-3;
+/// How often a graph may be cut in two, one cut within the other.
+constexpr int exact_cuts = 8;
+constexpr int rough_cuts = 4;
+/// Only a choice that is worth this share of a resource's budget is cut at.
+constexpr double coarse_share = 0.05;
 
-/// Past this many partial designs in one state, those of nearly equal value are merged.
-constexpr std::size_t crowd = 48;
+/// Closes in on the best design within a budget, from both sides.
+class Bracket {
+ public:
+  Bracket(const Subgraph& whole, const Quest& quest) : whole_(whole), quest_(quest) {}
 
-constexpr std::size_t index_of(Resource resource) { return static_cast<std::size_t>(resource); }
+  /// Tries better and better prices, and drops the arcs that each rules out.
+  void raise_bound(std::vector<Path>& known) {
+    ResourceWeights prices{};
+    for (int round = 0; round < most_pricing_rounds; ++round) {
+      const Valuation valuation = graph().value(quest_.objective.priced(prices));
+      const double refund = weighted_sum(prices, quest_.budget);
+      if (valuation.least() - refund > bound_) {
+        bound_ = valuation.least() - refund;
+        quest_.prices = prices;
+      }
+      if (is_within(0)) return;
+      consider(known.emplace_back(graph().cheapest(valuation)));
+      if (is_within(0)) return;
+      narrowed_ = graph().below(valuation, quest_.to_beat + refund);
 
-std::vector<double> move_values(const Step& step, const Objective& objective) {
-  std::vector<double> values;
-  values.reserve(step.moves.size());
-  for (const Move& move : step.moves)
-    values.push_back(objective.value(move.cost, move.fill_cycles));
-  return values;
-}
+      const Pricing next = best_prices(known, quest_.objective, quest_.budget, 2 * quest_.to_beat);
+      if (next.promise < bound_ * (1 + pricing_tolerance)) return;
+      prices = next.prices;
+    }
+  }
+
+  /// Lists the designs just above the bound, and then further and further above it.
+  PathResult close() {
+    if (is_within(0)) return {best_};
+    if (is_within(quest_.tolerance)) return {best_, bound_};
+    const Valuation valuation = graph().value(quest_.objective.priced(quest_.prices));
+    const double refund = weighted_sum(quest_.prices, quest_.budget);
+    for (double gap = std::max(first_gap, quest_.tolerance) * bound_;;) {
+      Quest trial = quest_;
+      trial.to_beat = std::min(quest_.to_beat, bound_ + gap);
+      const Subgraph part = graph().below(valuation, trial.to_beat + refund);
+      const auto [path, least_missed] =
+          Bracket(part, trial).list_designs(quest_.tolerance > 0 ? rough_cuts : exact_cuts);
+      if (path || trial.to_beat == quest_.to_beat)
+        return {path ? path : best_, std::max(least_missed, bound_)};
+      // A search that had to pass over much of its gap would prove no more in a wider one.
+      gap *= least_missed < trial.to_beat - gap / 2 ? 8 : 2;
+      bound_ = std::max(bound_, std::min(least_missed, trial.to_beat));
+    }
+  }
+
+ private:
+  /// A small part of a graph has prices of its own, which often rule all of it out.
+  PathResult list_designs(int cuts_left) {
+    std::vector<Path> known;
+    raise_bound(known);
+    if (is_within(0)) return {best_};
+    const std::optional<Cut> cut = cuts_left > 0 ? coarsest_choice(known) : std::nullopt;
+    const PathResult result =
+        cut ? list_both_sides(*cut, cuts_left - 1) : search_labels(graph(), quest_);
+    return {result.path ? result.path : best_, std::max(result.least_missed, bound_)};
+  }
+
+  PathResult list_both_sides(const Cut& cut, int cuts_left) {
+    PathResult both;
+    for (const bool above : {false, true}) {
+      const Subgraph side = graph().side(cut, above);
+      const PathResult result = Bracket(side, quest_).list_designs(cuts_left);
+      if (result.path) consider(*result.path);
+      both.least_missed = std::min(both.least_missed, result.least_missed);
+    }
+    return both;
+  }
+
+  /// Prices bound the designs as if one over budget could be blended with one under it. This is the
+  /// step in which the last two such differ most, and so where that is furthest from true.
+  std::optional<Cut> coarsest_choice(const std::vector<Path>& known) const {
+    std::optional<Cut> coarsest;
+    double widest = coarse_share;
+    for (const Resource resource : all_resources) {
+      const auto overruns = [&](const Path& path) {
+        return path.cost[resource] > quest_.budget[resource];
+      };
+      const auto over = std::find_if(known.rbegin(), known.rend(), overruns);
+      const auto under = std::find_if_not(known.rbegin(), known.rend(), overruns);
+      if (quest_.prices[index_of(resource)] == 0 || over == known.rend() || under == known.rend())
+        continue;
+      for (std::size_t step = 0; step < graph().steps().size(); ++step) {
+        const std::vector<Move>& moves = graph().steps()[step].moves;
+        const std::int64_t more = moves[over->moves[step]].cost[resource];
+        const std::int64_t less = moves[under->moves[step]].cost[resource];
+        const double share =
+            static_cast<double>(more - less) / static_cast<double>(quest_.budget[resource] + 1);
+        if (share <= widest) continue;
+        widest = share;
+        coarsest = Cut{step, resource, (more + less) / 2};
+      }
+    }
+    return coarsest;
+  }
+
+  const Subgraph& graph() const { return narrowed_ ? *narrowed_ : whole_; }
+
+  bool is_within(double share) const { return !(bound_ * (1 + share) < quest_.to_beat); }
+
+  void consider(const Path& path) {
+    const double value = quest_.objective.value(path.cost, path.fill_cycles);
+    if (worst_excess(path.cost, quest_.budget) || !(value < quest_.to_beat)) return;
+    best_ = path;
+    quest_.to_beat = value * (1 - rounding_margin);
+  }
+
+  const Subgraph& whole_;
+  std::optional<Subgraph> narrowed_;
+  Quest quest_;
+  double bound_ = 0;  ///< no design that fits, and is better than `best_`, has a lower value
+  std::optional<Path> best_;
+};
 
 }  // namespace
-
-double Objective::value(const Resources& cost, Cycles fill_cycles) const {
-  const auto& [lut, ff, dsp, bram, uram] = resource_weights;
-  const auto real = [](std::int64_t count) { return static_cast<double>(count); };
-  return lut * real(cost.lut) + ff * real(cost.ff) + dsp * real(cost.dsp) + bram * real(cost.bram) +
-         uram * real(cost.uram) + fill_weight * real(fill_cycles);
-}
 
 Objective share_objective(const Board& board) {
   Objective objective;
@@ -47,188 +154,19 @@ Objective resource_objective(const Board& board, Resource resource) {
   return objective;
 }
 
-/// Extends partial designs step by step. Each state keeps those that no other beats in both the
-/// objective and the watched resources, and that could still end within budget and below the value
-/// to beat.
-class PathFinder::LabelSearch {
- public:
-  LabelSearch(const PathFinder& finder, const Objective& objective, const Remainders& rest,
-              const std::vector<Resource>& watched, const Resources& budget)
-      : finder_(finder), objective_(objective), rest_(rest), watched_(watched), budget_(budget) {}
-
-  PathResult run(double to_beat, double tolerance) {
-    const std::vector<Step>& steps = finder_.trellis_.steps;
-    const double scale = std::max(rest_[0][0], 1e-3) / static_cast<double>(steps.size());
-    labels_.assign(1, {{Label{}}});
-    double slack = 0;
-    for (std::size_t step = 0; step < steps.size(); ++step) {
-      margin_ = tolerance * scale;
-      finest_margin_ = 1e-3 * scale;
-      extend(step, to_beat);
-      slack += margin_;
-    }
-
-    const std::vector<Label>& ends = labels_.back().front();
-    if (ends.empty()) return {.slack = slack};
-    const Label* label = &*std::ranges::min_element(ends, {}, &Label::value);
-    std::vector<int> moves(steps.size());
-    for (std::size_t step = steps.size(); step-- > 0;) {
-      const Arc& arc = steps[step].arcs[label->arc];
-      moves[step] = arc.move;
-      label = &labels_[step][arc.from][label->parent];
-    }
-    return {finder_.path_of(moves), slack};
-  }
-
- private:
-  /// For each watched resource; the others stay 0.
-  using Amounts = std::array<float, all_resources.size()>;
-
-  struct Label {
-    double value = 0;
-    Amounts used{};
-    int arc = 0;
-    int parent = 0;
-  };
-
-  static bool within(const Amounts& used, const Amounts& limit) {
-    return std::ranges::equal(used, limit, std::less_equal{});
-  }
-
-  void extend(std::size_t index, double to_beat) {
-    const Step& step = finder_.trellis_.steps[index];
-    const std::vector<double> values = move_values(step, objective_);
-    labels_.emplace_back(step.states);
-    const std::span<const Arc> arcs = finder_.arcs_[index];
-    // Slow arcs are cheap ones, and taking them first leaves less to displace.
-    for (auto number = static_cast<int>(arcs.size()); number-- > 0;) {
-      const Arc& arc = arcs[number];
-      const std::vector<Label>& parents = labels_[index][arc.from];
-      if (parents.empty()) continue;
-      const double value_limit = to_beat - rest_[index + 1][arc.to];
-      Amounts added{};
-      Amounts limit{};
-      for (const Resource resource : watched_) {
-        const std::size_t slot = index_of(resource);
-        added[slot] = static_cast<float>(step.moves[arc.move].cost[resource]);
-        limit[slot] = static_cast<float>(static_cast<double>(budget_[resource]) -
-                                         finder_.least_of_resource_[slot][index + 1][arc.to]);
-      }
-      for (int parent = 0; parent < std::ssize(parents); ++parent) {
-        Label label{parents[parent].value + values[arc.move], {}, number, parent};
-        if (!(label.value < value_limit)) continue;
-        std::ranges::transform(parents[parent].used, added, label.used.begin(), std::plus{});
-        if (within(label.used, limit)) insert(labels_[index + 1][arc.to], label);
-      }
-    }
-  }
-
-  void insert(std::vector<Label>& rivals, const Label& label) {
-    const auto beats_it = [&](const Label& rival) {
-      return rival.value <= label.value + margin_ && within(rival.used, label.used);
-    };
-    if (const auto rival = std::ranges::find_if(rivals, beats_it); rival != rivals.end()) {
-      std::iter_swap(rival, rivals.begin());  // it will probably beat the next one too
-      return;
-    }
-    std::erase_if(rivals, [&](const Label& rival) {
-      return label.value <= rival.value && within(label.used, rival.used);
-    });
-    rivals.push_back(label);
-    // The margin doubles with each further crowd.
-    if (const std::size_t crowds = rivals.size() / crowd; crowds > 0) {
-      margin_ = std::max(margin_, finest_margin_ * static_cast<double>(1U << std::min<std::size_t>(
-                                                                           crowds - 1, 10)));
-    }
-  }
-
-  const PathFinder& finder_;
-  const Objective& objective_;
-  const Remainders& rest_;
-  const std::vector<Resource>& watched_;
-  const Resources& budget_;
-  double margin_ = 0;
-  double finest_margin_ = 0;
-  std::vector<std::vector<std::vector<Label>>> labels_;  ///< by step and state
-};
-
-PathFinder::PathFinder(const Trellis& trellis, Cycles interval) : trellis_(trellis) {
-  for (const Step& step : trellis.steps) {
-    const auto end = std::ranges::upper_bound(
-        step.arcs, interval, {}, [&](const Arc& arc) { return step.moves[arc.move].interval; });
-    arcs_.emplace_back(step.arcs.begin(), end);
-  }
-}
-
-std::optional<Path> PathFinder::cheapest(const Objective& objective) const {
-  return follow(objective, remainders(objective));
+Path PathFinder::cheapest(const Objective& objective) const {
+  return graph_.cheapest(graph_.value(objective));
 }
 
 PathResult PathFinder::cheapest_within(const Objective& objective, const Resources& budget,
                                        double to_beat, double tolerance) {
-  const Remainders rest = remainders(objective);
-  if (!(rest[0][0] < to_beat)) return {};
-
-  // The best design under some of the limits is also the best under all, if it meets them. So a
-  // resource is watched only once it has been overrun.
-  PathResult result{follow(objective, rest)};
-  std::vector<Resource> watched;
-  while (result.path) {
-    const std::optional<Resource> excess = worst_excess(result.path->cost, budget);
-    if (!excess) break;
-    watched.push_back(*excess);
-    if (Remainders& least = least_of_resource_[index_of(*excess)]; least.empty()) {
-      Objective alone;
-      alone.resource_weights[index_of(*excess)] = 1;
-      least = remainders(alone);
-    }
-    result = LabelSearch(*this, objective, rest, watched, budget).run(to_beat, tolerance);
-  }
-  return result;
-}
-
-PathFinder::Remainders PathFinder::remainders(const Objective& objective) const {
-  const std::vector<Step>& steps = trellis_.steps;
-  Remainders rest(steps.size() + 1);
-  rest.back().assign(steps.back().states, 0);
-  for (std::size_t step = steps.size(); step-- > 0;) {
-    const std::vector<double> values = move_values(steps[step], objective);
-    rest[step].assign(step > 0 ? steps[step - 1].states : 1, unreachable);
-    for (const Arc& arc : arcs_[step]) {
-      rest[step][arc.from] =
-          std::min(rest[step][arc.from], values[arc.move] + rest[step + 1][arc.to]);
-    }
-  }
-  return rest;
-}
-
-std::optional<Path> PathFinder::follow(const Objective& objective, const Remainders& rest) const {
-  if (rest[0][0] == unreachable) return std::nullopt;
-  std::vector<int> moves;
-  int state = 0;
-  for (std::size_t step = 0; step < arcs_.size(); ++step) {
-    // Of equal arcs the first wins: the fastest, and then the earliest in the study's order.
-    const Arc& best = *std::ranges::find_if(arcs_[step], [&](const Arc& arc) {
-      if (arc.from != state) return false;
-      const Move& move = trellis_.steps[step].moves[arc.move];
-      return objective.value(move.cost, move.fill_cycles) + rest[step + 1][arc.to] ==
-             rest[step][state];
-    });
-    moves.push_back(best.move);
-    state = best.to;
-  }
-  return path_of(moves);
-}
-
-Path PathFinder::path_of(const std::vector<int>& moves) const {
-  Path path;
-  for (std::size_t step = 0; step < moves.size(); ++step) {
-    const Move& move = trellis_.steps[step].moves[moves[step]];
-    path.cost += move.cost;
-    path.fill_cycles += move.fill_cycles;
-    if (move.option >= 0) path.options.push_back(move.option);
-  }
-  return path;
+  const double above_all_that_fit =
+      1.01 * objective.value(budget, std::numeric_limits<Cycles>::max());
+  Bracket bracket(graph_,
+                  {objective, budget, std::min(to_beat * (1 - rounding_margin), above_all_that_fit),
+                   tolerance});
+  bracket.raise_bound(known_);
+  return bracket.close();
 }
 
 }  // namespace dse

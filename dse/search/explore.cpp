@@ -1,6 +1,7 @@
 #include "dse/search/explore.hpp"
 
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_for_each.h>
 
 #include <algorithm>
 #include <cmath>
@@ -16,6 +17,7 @@ namespace dse {
 namespace {
 
 constexpr double no_rival = std::numeric_limits<double>::infinity();
+constexpr Cycles any_interval = std::numeric_limits<Cycles>::max();
 /// What the searches that need not be exact may lose.
 constexpr double rough_tolerance = 0.02;
 
@@ -39,28 +41,21 @@ class Ascent {
         trellis_(trellis),
         thinned_(thinned) {}
 
-  void visit(Cycles interval) {
+  /// No design of the trellis has an interval between `interval` and `next`.
+  void visit(Cycles interval, Cycles next) {
     PathFinder finder(trellis_, interval);
     // Rough searches come first: their designs give the exact ones something to beat.
     Objective smallest = share_objective(board_);
-    improve(finder, smallest, rough_tolerance);
+    improve_roughly(finder, smallest);
     if (paths_.empty()) return;
 
     // The price of latency, from a small part of the design's size to several times that.
     const double share_per_cycle = best_value(smallest) / static_cast<double>(interval);
     for (const double price : {0.1, 0.4, 1.6}) {
       smallest.fill_weight = price * share_per_cycle;
-      improve(finder, smallest, rough_tolerance);
+      improve_roughly(finder, smallest);
     }
-    for (const Resource resource : all_resources) {
-      if (budget_[resource] == 0) continue;
-      const Objective objective = resource_objective(board_, resource);
-      const double slack = improve(finder, objective, 0);
-      const double found = std::floor(best_value(objective));
-      const double least = thinned_.is_whole() ? std::floor(best_value(objective) - slack)
-                                               : thinned_.least_possible(resource, interval);
-      if (least < found) bound_ = std::max(bound_, found / std::max(least, 1.0) - 1);
-    }
+    minimise_each_resource(interval, next);
     balance(finder);
   }
 
@@ -73,6 +68,27 @@ class Ascent {
     for (const Path& path : paths_)
       best = std::min(best, objective.value(path.cost, path.fill_cycles));
     return best;
+  }
+
+  void minimise_each_resource(Cycles interval, Cycles next) {
+    std::array<PathResult, all_resources.size()> results;
+    tbb::parallel_for_each(all_resources, [&](Resource resource) {
+      if (budget_[resource] == 0) return;
+      const Objective objective = resource_objective(board_, resource);
+      results[index_of(resource)] =
+          PathFinder(trellis_, interval).cheapest_within(objective, budget_, best_value(objective));
+    });
+    for (const PathResult& result : results) {
+      if (result.path) paths_.push_back(*result.path);
+    }
+    for (const Resource resource : all_resources) {
+      const double found = std::floor(best_value(resource_objective(board_, resource)));
+      const double least =
+          thinned_.is_whole()
+              ? std::floor(std::min(found, results[index_of(resource)].least_missed))
+              : thinned_.least_possible(resource, next - 1);
+      bound_ = std::max(bound_, (found - least) / std::max(least, 1.0));
+    }
   }
 
   /// Looks for a design that takes about equal shares of LUTs and of what can stand in for them.
@@ -97,12 +113,10 @@ class Ascent {
     }
   }
 
-  double improve(PathFinder& finder, const Objective& objective, double tolerance) {
-    // The margin keeps rounding from passing a known design off as a better one.
-    const double to_beat = best_value(objective) * (1 - 1e-12);
-    PathResult result = finder.cheapest_within(objective, budget_, to_beat, tolerance);
-    if (result.path) paths_.push_back(std::move(*result.path));
-    return result.slack;
+  void improve_roughly(PathFinder& finder, const Objective& objective) {
+    const PathResult result =
+        finder.cheapest_within(objective, budget_, best_value(objective), rough_tolerance);
+    if (result.path) paths_.push_back(*result.path);
   }
 
   const Board& board_;
@@ -116,20 +130,20 @@ class Ascent {
 /// Raises the price of whichever resource is most overrun, and keeps the design that overruns
 /// least.
 Path nearest_miss(const Trellis& trellis, const Design& base) {
-  const PathFinder finder(trellis, std::numeric_limits<Cycles>::max());
+  const PathFinder finder(trellis, any_interval);
   const Resources available = budget(base);
   Objective objective = share_objective(*base.board);
   Path nearest;
   double least_overrun = no_rival;
   for (int round = 0; round < 32; ++round) {
-    Path path = finder.cheapest(objective).value();
+    Path path = finder.cheapest(objective);
     const Resource worst = most_loaded(path.cost, available);
     const double overrun = load(path.cost, available, worst);
     if (overrun < least_overrun) {
       least_overrun = overrun;
       nearest = std::move(path);
     }
-    objective.resource_weights[static_cast<std::size_t>(worst)] *= 1.5;
+    objective.resource_weights[index_of(worst)] *= 1.5;
   }
   return nearest;
 }
@@ -144,7 +158,8 @@ Exploration explore(const DesignSpace& space, const ReportFraction& report, std:
   const std::vector<Cycles> intervals = intervals_of(*trellis);
   Ascent ascent(space, *trellis, thinned);
   for (std::size_t index = 0; index < intervals.size(); ++index) {
-    ascent.visit(intervals[index]);
+    ascent.visit(intervals[index],
+                 index + 1 < intervals.size() ? intervals[index + 1] : any_interval);
     if (report) report(static_cast<double>(index + 1) / static_cast<double>(intervals.size()));
   }
 

@@ -98,6 +98,14 @@ class Sweeper {
       result_.notes.push_back(fmt::format("{} designs deadlock and are left out; in one, {}",
                                           deadlocks_.size(), deadlocks_.front()));
     }
+    const auto is_at_risk = [](const Point& point) {
+      return !point.is_simulated && might_deadlock(point.design);
+    };
+    if (std::ranges::any_of(front(), is_at_risk)) {
+      result_.notes.emplace_back(
+          "with these FIFO depths a design may deadlock, which only simulation shows; raise "
+          "--simulate");
+    }
     finish();
     return std::move(result_);
   }

@@ -1,0 +1,243 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <map>
+
+#include "dse/search/explore.hpp"
+#include "dse/search/prices.hpp"
+#include "dse/search/sweep.hpp"
+#include "dse/search/verdict.hpp"
+#include "tests/support/designs.hpp"
+
+namespace dse::testing {
+namespace {
+
+using doctest::Contains;
+using Candidates = std::vector<Candidate>;
+/// The intervals at which the least of a resource falls, and what it falls to.
+using Front = std::map<Cycles, std::int64_t>;
+
+std::shared_ptr<const Network> chain() {
+  NetworkBuilder builder({8, 8, 2});
+  builder.conv(4, square(3, 1, 1));
+  builder.pool(LayerKind::MaxPool, square(2, 2));
+  builder.conv(8, square(3, 1, 1));
+  builder.conv(4, square(1));
+  builder.dense(6);
+  return builder.build();
+}
+
+std::shared_ptr<const Network> residual() {
+  NetworkBuilder builder({8, 8, 2});
+  const int fork = builder.conv(4, square(3, 1, 1));
+  builder.conv(4, square(3, 1, 1));
+  const int branch = builder.conv(4, square(3, 1, 1), Activation::None);
+  builder.add(builder.conv(4, square(1), Activation::None, fork), branch);
+  return builder.build();
+}
+
+/// Up to about `designs` designs, whose layers' options are drawn at random.
+DesignSpace random_space(const std::shared_ptr<const Network>& network, Random& random,
+                         std::size_t designs) {
+  const Design plain = plain_design(network);
+  DesignSpace space{with_random_hardware(plain, random)};
+  for (const LayerHardware& layer : space.base.layers) space.options.push_back({layer});
+  const bool pins_fifos = random.below(3) == 0;
+  for (std::size_t size = 1, draws = 0; draws < 400; ++draws) {
+    const Design drawn = with_random_hardware(plain, random);
+    const int layer = 1 + random.below(network->size() - 1);
+    LayerHardware option = drawn.layers[layer];
+    if (pins_fifos) {
+      option.fifo_depths.resize(network->layers[layer].inputs.size());
+      for (int& depth : option.fifo_depths) depth = random.pick(std::array{0, 1, 2, 5, 600});
+    }
+    std::vector<LayerHardware>& options = space.options[layer];
+    const std::size_t grown = size / options.size() * (options.size() + 1);
+    if (drawn.io != space.base.io || grown > designs || std::ranges::count(options, option) > 0)
+      continue;
+    options.push_back(option);
+    size = grown;
+  }
+  return space;
+}
+
+Candidates every_design(const DesignSpace& space) {
+  Candidates all;
+  std::vector<int> options(space.options.size());
+  for (std::size_t layer = 0; layer < options.size();) {
+    all.push_back(evaluate(space, options));
+    for (layer = 0; layer < options.size() && ++options[layer] == std::ssize(space.options[layer]);)
+      options[layer++] = 0;
+  }
+  return all;
+}
+
+void set_capacity(Design& design, const Resources& capacity) {
+  Board board = *design.board;
+  board.capacity = capacity;
+  design.board = std::make_shared<Board>(board);
+}
+
+/// A board with a middling amount of each resource, so that any of them can bind.
+void tighten(DesignSpace& space, Random& random) {
+  Candidates all = every_design(space);
+  Resources capacity;
+  for (const Resource resource : all_resources) {
+    std::ranges::sort(all, {}, [&](const Candidate& one) { return one.resources[resource]; });
+    capacity[resource] = all[all.size() * (2 + random.below(6)) / 10].resources[resource];
+  }
+  set_capacity(space.base, capacity);
+}
+
+Front front_of(const Candidates& designs, Resource resource) {
+  std::multimap<Cycles, std::int64_t> points;
+  for (const Candidate& one : designs) points.emplace(one.timing.interval, one.resources[resource]);
+  Front front;
+  for (const auto& [interval, amount] : points) {
+    if (front.empty() || amount < front.rbegin()->second) front[interval] = amount;
+  }
+  return front;
+}
+
+Candidates fitting(Candidates designs, const Resources& available) {
+  std::erase_if(designs, [&](const Candidate& one) {
+    return worst_excess(one.resources, available).has_value();
+  });
+  return designs;
+}
+
+/// How many resources' limits change a front.
+int binding_limits(const Candidates& all, const Resources& available) {
+  const Candidates within = fitting(all, available);
+  return static_cast<int>(std::ranges::count_if(all_resources, [&](Resource lifted) {
+    Resources looser = available;
+    looser[lifted] = 1 << 30;
+    const Candidates more = fitting(all, looser);
+    return std::ranges::any_of(all_resources, [&](Resource resource) {
+      return front_of(more, resource) != front_of(within, resource);
+    });
+  }));
+}
+
+TEST_CASE("the front of interval against each resource equals brute force") {
+  std::map<int, int> boards_by_binding_limits;
+  int parallel_spaces = 0;
+  for (std::uint64_t seed = 1; seed <= 90; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    const auto network = seed % 3 == 0   ? chain()
+                         : seed % 3 == 1 ? residual()
+                                         : random_network(random);
+    DesignSpace space = random_space(network, random, 600);
+    tighten(space, random);
+    const Candidates all = every_design(space);
+    const Candidates within = fitting(all, budget(space.base));
+
+    const Exploration found = explore(space);
+    CHECK(found.bound == 0);
+    CHECK(found.nearest_miss.has_value() == within.empty());
+    CHECK(fitting(found.candidates, budget(space.base)).size() == found.candidates.size());
+    for (const Resource resource : all_resources)
+      CHECK(front_of(found.candidates, resource) == front_of(within, resource));
+    ++boards_by_binding_limits[binding_limits(all, budget(space.base))];
+    parallel_spaces += space.base.io == Io::Parallel ? 1 : 0;
+  }
+  CHECK(boards_by_binding_limits[2] >= 5);
+  CHECK(boards_by_binding_limits[3] >= 1);
+  CHECK(parallel_spaces >= 10);
+}
+
+TEST_CASE("a thinned search stays within the bound that it gives") {
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    DesignSpace space = random_space(residual(), random, 3000);
+    set_capacity(space.base, 100 * space.base.board->capacity);
+    const Exploration thinned = explore(space, {}, 100);
+    REQUIRE(thinned.bound > 0);
+    const Candidates exact = explore(space).candidates;
+    for (const Resource resource : all_resources) {
+      const Front front = front_of(thinned.candidates, resource);
+      for (const auto& [interval, least] : front_of(exact, resource)) {
+        if (interval < front.begin()->first) continue;
+        const std::int64_t found = std::prev(front.upper_bound(interval))->second;
+        CHECK(found - least <= thinned.bound * std::max<std::int64_t>(least, 1) + 1e-6);
+      }
+    }
+  }
+}
+
+TEST_CASE("a resource's price is what it saves of the objective") {
+  // 10 DSPs stand in for 400 LUTs. With 5 to spend, no design can take under 300.
+  const std::vector<Path> known{{.cost = {.lut = 100, .dsp = 10}}, {.cost = {.lut = 500}}};
+  const Pricing pricing = best_prices(known, {{1}}, {.lut = 1000, .dsp = 5}, 2000);
+  CHECK(pricing.prices[index_of(Resource::Dsp)] == doctest::Approx(40));
+  CHECK(pricing.promise == doctest::Approx(300));
+}
+
+Plan small_plan() {
+  Random random(3);
+  DesignSpace space = random_space(chain(), random, 600);
+  set_capacity(space.base, 100 * space.base.board->capacity);
+  return {.variants = {{.precision = "w8 a8", .space = space}}};
+}
+
+Sweep estimated_sweep(const Plan& plan) {
+  return sweep(plan, 0, [](std::string_view, double) {});
+}
+
+TEST_CASE("the fastest design of a small space is found") {
+  const Plan plan = small_plan();
+  const auto latency = [](const Candidate& one) { return one.timing.system_latency; };
+  const Sweep result = estimated_sweep(plan);
+  CHECK(result.front[result.highlights.fastest].figures.timing.system_latency ==
+        latency(std::ranges::min(every_design(plan.variants[0].space), {}, latency)));
+}
+
+TEST_CASE("with a speed limit, the smallest design that meets it is recommended") {
+  Plan plan = small_plan();
+  const Sweep unlimited = estimated_sweep(plan);
+  plan.limits.fps = unlimited.front[unlimited.highlights.fastest].fps();
+  const Sweep limited = estimated_sweep(plan);
+  CHECK(limited.front.size() < unlimited.front.size());
+  for (const Point& point : limited.front) {
+    CHECK(point.fps() >= *plan.limits.fps);
+    CHECK(point.size() >= limited.front.at(limited.highlights.recommended).size());
+  }
+}
+
+TEST_CASE("a limit that nothing meets is named, with the nearest miss") {
+  Plan plan = small_plan();
+  plan.limits = {.fps = 1e9};
+  CHECK(estimated_sweep(plan).failure.c_str() ==
+        Contains("and limits.fps is 1000000000; its slowest part is "));
+  plan.limits = {.latency_us = 0.01};
+  CHECK(estimated_sweep(plan).failure.c_str() == Contains("us, and limits.latency_us is 0.01"));
+  plan.limits = {.accuracy_drop = 0.01};
+  plan.variants[0].accuracy = Accuracy{.top1 = 0.5, .float_top1 = 0.75};
+  CHECK(estimated_sweep(plan).failure.c_str() == Contains("at w8 a8: it loses 0.25 of top-1"));
+}
+
+TEST_CASE("when nothing fits, the resource, the layer and the nearest miss are named") {
+  DesignSpace space{plain_design(chain())};
+  space.options.assign(space.base.layers.size(), {{}});
+  space.options[3] = {{.pe = 8, .simd = 36}, {.pe = 2, .simd = 4}, {.pe = 4, .simd = 4}};
+  set_capacity(space.base, {.lut = 1 << 20, .ff = 1 << 20, .dsp = 10, .bram = 100});
+  const Sweep result = estimated_sweep({.variants = {{.precision = "w8 a8", .space = space}}});
+  CHECK(result.front.empty());
+  CHECK(result.failure ==
+        "no design fits. The nearest miss is at w8 a8: it needs 11 DSP of the 10 that small has "
+        "(110.0%); conv3 takes the most, 8");
+}
+
+TEST_CASE("141 block RAMs of 140 are 100.7%") {
+  const Design design = plain_design(chain());
+  Figures figures = estimate(design);
+  figures.resources.bram = 280;
+  CHECK_FALSE(explain_excess(design, figures));
+  figures.resources.bram = 282;
+  CHECK(explain_excess(design, figures).value().c_str() == Contains("(100.7%)"));
+}
+
+}  // namespace
+}  // namespace dse::testing
