@@ -1,10 +1,8 @@
 #include "sim/systems/dataflow.hpp"
 
-#include <fmt/format.h>
-#include <unistd.h>
-
 #include "models/support/error.hpp"
 #include "models/support/files.hpp"
+#include "models/support/process.hpp"
 #include "sim/parts/axi_dma.hpp"
 #include "sim/parts/dram.hpp"
 #include "sim/systems/accelerator.hpp"
@@ -17,23 +15,21 @@ class Waveforms {
  public:
   Waveforms(const Accelerator& accelerator, std::filesystem::path path)
       : path_(std::move(path)),
-        draft_(std::filesystem::temp_directory_path() / fmt::format("dse-waveforms-{}", getpid())),
-        file_(sc_core::sc_create_vcd_trace_file(draft_.c_str())) {
-    draft_ += ".vcd";
+        file_(sc_core::sc_create_vcd_trace_file((drafts_.path() / "waves").c_str())) {
     file_->set_time_unit(1, sc_core::SC_PS);
     accelerator.add_traces(file_);
   }
 
   void save() {
     sc_core::sc_close_vcd_trace_file(file_);
-    const std::string text = read_file(draft_);
-    std::filesystem::remove(draft_);
-    write_file(path_, text);
+    const std::string text = read_file(drafts_.path() / "waves.vcd");
+    // The date that comes before the version would make every run's file differ.
+    write_file(path_, std::string_view(text).substr(text.find("$version")));
   }
 
  private:
   std::filesystem::path path_;
-  std::filesystem::path draft_;
+  TemporaryFolder drafts_;
   sc_core::sc_trace_file* file_;
 };
 

@@ -40,6 +40,13 @@ void size_joins(const Design& design, Pipeline& pipeline, Cycles interval) {
   });
 }
 
+/// In a sized link's FIFO and line buffer together: a depth that does not count on the buffer.
+std::int64_t waiting_pixels(const Link& link) {
+  const LineBuffer& buffer = link.buffer;
+  return link.fifo_pixels() +
+         (buffer.wired ? 0 : std::int64_t{buffer.ring_rows} * buffer.stream.tensor.width);
+}
+
 Deadlock describe(const Design& design, const Pipeline& pipeline, const std::vector<Wait>& waits) {
   // What the joins need shows once their depths are left open.
   Design opened = design;
@@ -58,7 +65,7 @@ Deadlock describe(const Design& design, const Pipeline& pipeline, const std::vec
         wait.is_full ? fmt::format("{} is blocked: the FIFO {} -> {} is full at {} pixels", from,
                                    from, to, link.fifo_pixels())
                      : fmt::format("{} is starved: the FIFO {} -> {} is empty", to, from, to));
-    const std::int64_t needed = sized.nodes[wait.reader].inputs[wait.port].fifo_pixels();
+    const std::int64_t needed = waiting_pixels(sized.nodes[wait.reader].inputs[wait.port]);
     if (wait.is_full && needed > link.fifo_pixels()) {
       deadlock.advice = fmt::format(
           "the FIFO {} -> {} needs {} pixels: set layers.{}.fifo_depth to that, or to auto", from,
