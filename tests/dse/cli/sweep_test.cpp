@@ -1,0 +1,242 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "tests/dse/study/fixture.hpp"
+#include "tests/support/program.hpp"
+
+namespace dse::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using doctest::Contains;
+using Json = nlohmann::json;
+using Words = std::vector<std::string>;
+using Row = std::map<std::string, std::string>;
+
+const std::string small_study =
+    with_data + "precision: {weights: [6, 8]}\ndataflow: {parallel: [1, 2], multiplier: dsp}\n";
+
+Words split(const std::string& text, char separator) {
+  Words parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+std::vector<Row> read_rows(const fs::path& results) {
+  const Words lines = split(read_file(results / "pareto.csv"), '\n');
+  const Words names = split(lines.at(0), ',');
+  std::vector<Row> rows(lines.size() - 1);
+  for (std::size_t line = 1; line < lines.size(); ++line) {
+    const Words fields = split(lines[line], ',');
+    for (std::size_t field = 0; field < names.size(); ++field)
+      rows[line - 1][names[field]] = fields.at(field);
+  }
+  return rows;
+}
+
+std::map<fs::path, std::string> files_in(const fs::path& folder) {
+  std::map<fs::path, std::string> files;
+  for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
+    files[file.lexically_relative(folder)] = fs::is_directory(file) ? "" : read_file(file);
+  }
+  return files;
+}
+
+Json json_of(const ScratchDir& folder, Words words) {
+  words.emplace_back("--json");
+  const ProgramRun run = run_dse(folder, words);
+  REQUIRE_MESSAGE(run.status == 0, run.err);
+  return Json::parse(run.out);
+}
+
+void check_none_dominated(const std::vector<Row>& rows) {
+  std::vector<std::vector<double>> merits;
+  for (const Row& row : rows) {
+    std::vector<double>& own = merits.emplace_back(1, -std::stod(row.at("top1")));
+    for (const char* name :
+         {"latency_cycles", "interval_cycles", "lut", "ff", "dsp", "bram18", "uram"})
+      own.push_back(std::stod(row.at(name)));
+  }
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const auto matches = [&](const std::vector<double>& rival) {
+      return std::ranges::equal(rival, merits[index], std::less_equal{});
+    };
+    CHECK_MESSAGE(std::ranges::count_if(merits, matches) == 1, rows[index].at("design"));
+  }
+}
+
+void check_reproduced(const ScratchDir& folder, const fs::path& results, const Row& row) {
+  INFO(row.at("design"));
+  const Json report = json_of(folder, {row.at("source") == "simulated" ? "simulate" : "estimate",
+                                       results / "designs" / (row.at("design") + ".yaml"), "--set",
+                                       "data.images=gone.bin"});
+  CHECK(report.at("fits") == true);
+  for (const char* name :
+       {"latency_cycles", "interval_cycles", "system_latency_cycles", "system_interval_cycles"})
+    CHECK(report.at(name).dump() == row.at(name));
+  for (const auto& [name, count] : report.at("resources").items())
+    CHECK(count.dump() == row.at(name));
+}
+
+TEST_CASE("the shipped example, end to end") {
+  const ScratchDir folder;
+  const Json report = json_of(folder, {"sweep", "cifar10.yaml"});
+  const fs::path results = folder.path() / "results/cifar10";
+  const std::vector<Row> rows = read_rows(results);
+  REQUIRE(rows.size() >= 20);
+  CHECK(report.at("front").size() == rows.size());
+  CHECK(report.at("bound") == 0);
+  CHECK(std::stod(rows.back().at("latency_us")) >= 20 * std::stod(rows.front().at("latency_us")));
+  CHECK(read_file(results / "pareto.svg").ends_with("</svg>\n"));
+  check_none_dominated(rows);
+
+  // 90% of a PYNQ-Z1.
+  const std::map<std::string, int> limits{
+      {"lut", 47'880}, {"ff", 95'760}, {"dsp", 198}, {"bram18", 252}, {"uram", 0}};
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    for (const auto& [name, limit] : limits) CHECK(std::stoi(rows[index].at(name)) <= limit);
+    CHECK(std::stod(rows[index].at("top1")) >= 0.7);
+    if (index % 10 == 0) check_reproduced(folder, results, rows[index]);
+  }
+
+  for (const char* role : {"fastest", "smallest", "recommended"}) {
+    const std::string design = results / "designs" / (report.at(role).get<std::string>() + ".yaml");
+    json_of(folder, {"infer", design, "--set", "data.limit=3", "--output", "reference.npy"});
+    json_of(folder, {"simulate", design, "--set", "data.limit=3", "--output", "simulated.npy",
+                     "--stall-seed", "1"});
+    CHECK(read_file(folder.path() / "simulated.npy") == read_file(folder.path() / "reference.npy"));
+  }
+}
+
+TEST_CASE("a residual network's results are the same bytes on 1 and 8 threads, and reproduce") {
+  const StudyFolder folder;
+  folder.study(small_study);
+  for (const char* threads : {"1", "8"})
+    json_of(folder,
+            {"sweep", "study.yaml", "--simulate", "8", "--threads", threads, "--out", threads});
+  CHECK(files_in(folder.path() / "1") == files_in(folder.path() / "8"));
+
+  const std::vector<Row> rows = read_rows(folder.path() / "1");
+  check_none_dominated(rows);
+  for (std::size_t index = 0; index < rows.size(); index += 3)
+    check_reproduced(folder, "1", rows[index]);
+}
+
+TEST_CASE("ResNet-8's 10^28 designs are searched" * needs_reference()) {
+  const ScratchDir folder;
+  const fs::path model = reference_dir() / "models/cifar10_resnet8_mlperf_tf2onnx";
+  const Json report = json_of(folder, {"sweep", model / "ic.onnx", "--simulate", "1", "--set",
+                                       "data.images=" + (model / "input.npy").string()});
+  CHECK(report.at("designs_in_space") > 1e28);
+  CHECK(report.at("front").size() >= 20);
+  CHECK(report.at("bound") <= 0.01);
+}
+
+TEST_CASE("earlier results stay whole after bad input, and when nothing fits") {
+  const StudyFolder folder;
+  folder.study(small_study);
+  json_of(folder, {"sweep", "study.yaml", "--simulate", "0"});
+  const auto earlier = files_in(folder.path() / "results");
+  folder.write("cut.onnx", read_file(folder.path() / "net.onnx").substr(0, 100));
+
+  const std::vector<std::tuple<const char*, int, const char*>> cases{
+      {"dataflow.resue=3", 2, "did you mean 'reuse'?"},
+      {"layers.first.reuse=64", 2, "the legal values are 1, 2, 3, 4, 6, "},
+      {"model=cut.onnx", 2, "cut.onnx"},
+      {"data.images=gone.npy", 2, "gone.npy"},
+      {"limits.utilization=0.001", 1, "no design fits. The nearest miss is at "},
+      {"limits.fps=1e9", 1, "no design that fits meets the limits"}};
+  for (const auto& [setting, status, message] : cases) {
+    const ProgramRun run = run_dse(folder, {"sweep", "study.yaml", "--set", setting});
+    CHECK(run.status == status);
+    CHECK(run.err.c_str() == Contains(message));
+    CHECK(files_in(folder.path() / "results") == earlier);
+  }
+}
+
+TEST_CASE("an Intel part adds ALMs and RAM blocks, and leaves bram18 empty") {
+  const StudyFolder folder;
+  folder.study(small_study + "board: de10-nano");
+  json_of(folder, {"sweep", "study.yaml", "--simulate", "0", "--out", "out"});
+  const Row row = read_rows(folder.path() / "out").at(0);
+  CHECK(row.at("bram18").empty());
+  const Json resources = json_of(folder, {"estimate", "out/designs/d001.yaml"}).at("resources");
+  CHECK(resources.at("bram18").is_null());
+  for (const char* name : {"alm", "ram_blocks"}) CHECK(resources.at(name).dump() == row.at(name));
+}
+
+TEST_CASE("designs whose bypass is too shallow are reported, and stay off the front") {
+  const StudyFolder folder;
+  folder.study(with_data + "dataflow: {parallel: 1}\nlayers: {join: {fifo_depth: 1}}\n");
+  const ProgramRun single = run_dse(folder, {"simulate", "study.yaml"});
+  CHECK(single.status == 1);
+  CHECK(single.err.c_str() == Contains("set layers.join.fifo_depth"));
+
+  CHECK(run_dse(folder, {"sweep", "study.yaml", "--simulate", "0"}).err.c_str() ==
+        Contains("may deadlock"));
+  CHECK(run_dse(folder, {"sweep", "study.yaml", "--out", "out"}).err.c_str() ==
+        Contains("designs deadlock and are left out"));
+  for (const Row& row : read_rows(folder.path() / "out")) CHECK(row.at("source") == "simulated");
+}
+
+int shell_status(const ScratchDir& folder, const std::string& command) {
+  const fs::path programs = fs::canonical("/proc/self/exe").parent_path();
+  const std::string line = "cd " + shell_quoted(folder.path()) +
+                           " && PATH=" + shell_quoted(programs) + ":$PATH && {\n" + command +
+                           "\n} >shell.log 2>&1";
+  const int outcome = std::system(line.c_str());
+  return WIFEXITED(outcome) ? WEXITSTATUS(outcome) : -1;
+}
+
+TEST_CASE("a full disk is status 2, however much there is to print") {
+  const StudyFolder folder;
+  folder.study("");
+  for (const char* command : {"dse estimate study.yaml", "dse simulate study.yaml --json",
+                              "dse inspect cifar10.yaml --json"}) {
+    CHECK_MESSAGE(shell_status(folder, std::string(command) + " >/dev/full") == 2, command);
+  }
+}
+
+/// The product's own commands in a page's `sh` blocks.
+Words commands_in(const fs::path& page) {
+  Words commands;
+  bool in_block = false;
+  for (const std::string& line : split(read_file(page), '\n')) {
+    if (line.starts_with("```")) in_block = line == "```sh";
+    const auto begins_it = [&](const char* start) { return line.starts_with(start); };
+    if (!commands.empty() && commands.back().ends_with('\\')) {
+      commands.back() += '\n' + line;
+    } else if (in_block && (begins_it("dse ") || begins_it("./run ")) &&
+               std::ranges::none_of(
+                   std::array{"./run test", "./run lint", "./run bench", "./run validate"},
+                   begins_it)) {
+      commands.push_back(line);
+    }
+  }
+  return commands;
+}
+
+TEST_CASE("every command in the manual runs") {
+  const ScratchDir folder;
+  fs::create_symlink(fs::canonical("/proc/self/exe").replace_filename("dse"),
+                     folder.path() / "run");
+  fs::create_directory_symlink(source_dir() / "configs", folder.path() / "configs");
+  int count = 0;
+  for (const char* page : {"README.md", "docs/commands.md", "docs/studies.md"}) {
+    if (!fs::exists(source_dir() / page)) continue;
+    for (const std::string& command : commands_in(source_dir() / page)) {
+      const int status = shell_status(folder, command);
+      CHECK_MESSAGE(status == 0, command, "\n", read_file(folder.path() / "shell.log"));
+      ++count;
+    }
+  }
+  CHECK(count > 0);
+}
+
+}  // namespace
+}  // namespace dse::testing
