@@ -63,12 +63,18 @@ target_compile_definitions(
 
 file(GLOB bench_sources CONFIGURE_DEPENDS tests/bench/*.cpp)
 add_executable(bench EXCLUDE_FROM_ALL ${bench_sources})
-target_link_libraries(bench PRIVATE dse_layers dse_formats benchmark::benchmark)
+target_link_libraries(bench PRIVATE dse_search benchmark::benchmark)
 target_compile_definitions(bench PRIVATE DSE_CONFIGS_DIR="${PROJECT_SOURCE_DIR}/configs")
 
 add_library(dse_test_designs STATIC EXCLUDE_FROM_ALL tests/support/designs.cpp)
 target_link_libraries(dse_test_designs PUBLIC dse_samples)
-foreach(component hardware systems search report)
+foreach(component hardware systems search report verify synth)
   target_link_libraries(test_${component} PRIVATE dse_test_designs)
 endforeach()
 target_sources(test_cli PRIVATE tests/dse/study/fixture.cpp)
+
+file(GLOB validate_sources CONFIGURE_DEPENDS tests/validate/*.cpp)
+add_executable(validate EXCLUDE_FROM_ALL ${validate_sources})
+target_link_libraries(validate PRIVATE dse_report dse_test_designs)
+target_compile_options(validate PRIVATE -O0)
+add_dependencies(validate dse-worker)

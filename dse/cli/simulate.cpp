@@ -17,14 +17,10 @@ namespace {
 
 /// The images of --input. Without it: for --output all of the study's data, and otherwise one image
 /// of it, if it is there.
-Batch images_to_run(Arguments arguments, LoadedDesign loaded) {
-  auto& data = loaded.provenance.data;
+Batch images_to_run(const Arguments& arguments, const LoadedDesign& loaded) {
   if (arguments.no_values) return {};
-  if (arguments.input.empty() && arguments.output.empty()) {
-    if (!data || !std::filesystem::exists(data->folder.empty() ? data->images : data->folder))
-      return {};
-    data->limit = 1;
-  }
+  if (arguments.input.empty() && arguments.output.empty())
+    return first_images(loaded, 1).value_or(Batch{});
   std::optional<DataSet> inputs = load_inputs(arguments, loaded);
   if (!inputs) throw InputError({arguments.file}, "--output needs images to run; add --input FILE");
   return std::move(inputs->images);

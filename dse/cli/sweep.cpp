@@ -12,6 +12,7 @@
 #include "dse/report/records.hpp"
 #include "dse/report/results_folder.hpp"
 #include "dse/report/summaries.hpp"
+#include "dse/report/warnings.hpp"
 #include "models/support/error.hpp"
 
 namespace dse {
@@ -61,19 +62,14 @@ Sweep sweep_with_progress(const Plan& plan, const Arguments& arguments) {
 int run_sweep(const Arguments& arguments) {
   const Plan plan = load_plan(arguments.file, arguments.overrides);
   print_notes(plan.notes);
-  if (const auto& accuracy = plan.variants.front().accuracy;
-      accuracy && accuracy->float_near_chance) {
-    fmt::print(
-        stderr,
-        "warning: float's top-1 is {:.1f}%, near chance: the preprocessing is probably wrong; "
-        "check data.scale, data.mean and data.std\n",
-        100 * accuracy->float_top1);
-  }
+  for (const std::string& warning : accuracy_warnings(plan))
+    fmt::print(stderr, "warning: {}\n", warning);
+  const std::filesystem::path folder =
+      arguments.out.empty() ? "results" / std::filesystem::path(plan.name) : arguments.out;
+  check_writable(folder);
   const Sweep result = sweep_with_progress(plan, arguments);
   print_notes(result.notes);
 
-  const std::filesystem::path folder =
-      arguments.out.empty() ? "results" / std::filesystem::path(plan.name) : arguments.out;
   if (result.front.empty()) {
     fmt::print(stderr, "{}\n", result.failure);
   } else {

@@ -120,10 +120,7 @@ class Plot {
     draw_recommended(
         svg, entry(210, 0, "recommended: " + sweep_.front[sweep_.highlights.recommended].id));
     draw_uniform(svg, entry(390, 0, "one reuse for all layers"));
-    const Position limit =
-        entry(585, 0,
-              design_.utilization < 1 ? fmt::format("{:g}% of the board", 100 * design_.utilization)
-                                      : "the board");
+    const Position limit = entry(585, 0, "usable share of the board");
     svg.line({limit.x - 8, limit.y}, {limit.x + 8, limit.y}, limit_style);
     const std::size_t columns = legend_columns();
     for (std::size_t series = 0; series < series_.size(); ++series) {

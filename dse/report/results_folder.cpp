@@ -56,8 +56,20 @@ void replace_results(const fs::path& draft, const fs::path& folder) {
 
 }  // namespace
 
-void write_results(const Plan& plan, const Sweep& sweep, const Files& recommended,
+void check_writable(const fs::path& folder) {
+  std::error_code ignored;
+  fs::path existing = fs::absolute(folder);
+  while (!fs::exists(existing, ignored)) existing = existing.parent_path();
+  if (!fs::is_directory(existing, ignored) || access(existing.c_str(), W_OK) != 0) {
+    throw InputError({folder}, "cannot write the results: " + existing.string() +
+                                   " is not a folder that can be written; choose another --out");
+  }
+}
+
+void write_results(const Plan& plan, const Sweep& sweep, Files recommended,
                    const fs::path& folder) {
+  recommended["design.yaml"] = design_yaml(sweep.front[sweep.highlights.recommended].design,
+                                           plan.provenance, folder / "recommended");
   try {
     fs::create_directories(folder);
     const TemporaryFolder draft(folder);

@@ -7,9 +7,12 @@
 
 namespace dse {
 
+/// Throws InputError now if `folder` could not be written after a sweep.
+void check_writable(const std::filesystem::path& folder);
+
 /// Writes pareto.csv, pareto.svg, designs/ and recommended/. All is written aside first, so that a
 /// failure leaves earlier results whole. Files that no sweep wrote stay. Throws InputError.
-void write_results(const Plan& plan, const Sweep& sweep, const Files& recommended,
+void write_results(const Plan& plan, const Sweep& sweep, Files recommended,
                    const std::filesystem::path& folder);
 
 }  // namespace dse

@@ -126,8 +126,8 @@ std::string front_summary(const Sweep& sweep) {
 
   const std::string exactness =
       sweep.bound == 0 ? "exact"
-                       : fmt::format("thinned, and within {:.2g}% of the least of each resource",
-                                     100 * sweep.bound);
+                       : fmt::format("thinned, and within {}% of the least of each resource",
+                                     readable(100 * sweep.bound));
   return fmt::format(
       "{}\n{} of {:.3g} designs are on the front for {}; {} of them were simulated.\n"
       "The front for interval is {}; designs kept for latency alone are {:g}% apart.\n{}{}",

@@ -4,9 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "models/hardware/design.hpp"
+#include "dse/study/plan.hpp"
 
 namespace dse {
+
+/// For float near chance, and for a precision that loses much of float's accuracy.
+std::vector<std::string> accuracy_warnings(const Plan& plan);
 
 /// Says so if nothing has checked that the logic meets the design's clock.
 std::optional<std::string> clock_warning(const Design& design);

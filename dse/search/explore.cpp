@@ -32,16 +32,32 @@ std::vector<Cycles> intervals_of(const Trellis& trellis) {
   return {intervals.lower_bound(shortest), intervals.end()};
 }
 
+/// An even sample of `intervals`, with the last, if a search at each would take too long. Shallow
+/// FIFOs give thousands.
+std::vector<Cycles> affordable(const std::vector<Cycles>& intervals, const Trellis& trellis) {
+  constexpr std::size_t arc_budget = 250'000'000;
+  constexpr std::size_t most_intervals = 400;
+  std::size_t arcs = 0;
+  for (const Step& step : trellis.steps) arcs += step.arcs.size();
+  const std::size_t count = std::min({intervals.size(), most_intervals, arc_budget / arcs + 1});
+  std::vector<Cycles> sample;
+  for (std::size_t pick = 1; pick <= count; ++pick)
+    sample.push_back(intervals[pick * intervals.size() / count - 1]);
+  return sample;
+}
+
 /// The designs found so far, as the intervals grow.
 class Ascent {
  public:
-  Ascent(const DesignSpace& space, const Trellis& trellis, const ThinnedSpace& thinned)
+  Ascent(const DesignSpace& space, const Trellis& trellis, const ThinnedSpace& thinned,
+         bool sees_all)
       : board_(*space.base.board),
         budget_(budget(space.base)),
         trellis_(trellis),
-        thinned_(thinned) {}
+        thinned_(thinned),
+        sees_all_(sees_all) {}
 
-  /// No design of the trellis has an interval between `interval` and `next`.
+  /// Its designs will have to do for all intervals below `next`.
   void visit(Cycles interval, Cycles next) {
     PathFinder finder(trellis_, interval);
     // Rough searches come first: their designs give the exact ones something to beat.
@@ -84,9 +100,8 @@ class Ascent {
     for (const Resource resource : all_resources) {
       const double found = std::floor(best_value(resource_objective(board_, resource)));
       const double least =
-          thinned_.is_whole()
-              ? std::floor(std::min(found, results[index_of(resource)].least_missed))
-              : thinned_.least_possible(resource, next - 1);
+          sees_all_ ? std::floor(std::min(found, results[index_of(resource)].least_missed))
+                    : thinned_.least_possible(resource, next - 1);
       bound_ = std::max(bound_, (found - least) / std::max(least, 1.0));
     }
   }
@@ -123,6 +138,7 @@ class Ascent {
   Resources budget_;
   const Trellis& trellis_;
   const ThinnedSpace& thinned_;
+  bool sees_all_;  ///< every option and every interval
   std::vector<Path> paths_;
   double bound_ = 0;
 };
@@ -155,8 +171,9 @@ Exploration explore(const DesignSpace& space, const ReportFraction& report, std:
   std::optional<Trellis> trellis;
   while (!(trellis = build_trellis(thinned.space(), max_arcs))) thinned.halve();
 
-  const std::vector<Cycles> intervals = intervals_of(*trellis);
-  Ascent ascent(space, *trellis, thinned);
+  const std::vector<Cycles> all_intervals = intervals_of(*trellis);
+  const std::vector<Cycles> intervals = affordable(all_intervals, *trellis);
+  Ascent ascent(space, *trellis, thinned, thinned.is_whole() && intervals == all_intervals);
   for (std::size_t index = 0; index < intervals.size(); ++index) {
     ascent.visit(intervals[index],
                  index + 1 < intervals.size() ? intervals[index + 1] : any_interval);

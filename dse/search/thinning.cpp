@@ -26,11 +26,8 @@ ThinnedSpace::ThinnedSpace(const DesignSpace& whole) : whole_(whole), space_(who
     std::vector<int>& numbers = numbers_in_whole_.emplace_back(options.size());
     std::iota(numbers.begin(), numbers.end(), 0);
   }
-}
-
-void ThinnedSpace::halve() {
   const Network& network = whole_.base.network();
-  for (int layer = 0; least_costs_.size() < whole_.options.size(); ++layer) {
+  for (int layer = 0; layer < network.size(); ++layer) {
     std::vector<StageCost>& costs = least_costs_.emplace_back();
     if (!network.layers[layer].multiplies()) continue;
     for (const LayerHardware& option : whole_.options[layer]) {
@@ -38,7 +35,10 @@ void ThinnedSpace::halve() {
       costs.push_back({stage.frame_cycles(), stage_cost(whole_.base, stage)});
     }
   }
+}
 
+void ThinnedSpace::halve() {
+  const Network& network = whole_.base.network();
   bool has_shrunk = false;
   for (int layer = 0; layer < network.size(); ++layer) {
     std::vector<int>& numbers = numbers_in_whole_[layer];

@@ -16,7 +16,7 @@ class ThinnedSpace {
   void halve();
 
   const DesignSpace& space() const { return space_; }
-  bool is_whole() const { return least_costs_.empty(); }
+  bool is_whole() const { return space_.options == whole_.options; }
   std::vector<int> in_whole(std::vector<int> options) const;
 
   /// What any design of the whole space takes at an interval: its multiplying stages alone, each at

@@ -33,6 +33,7 @@ std::optional<std::string> explain_excess(const Design& design, const Figures& f
   const Resource resource = *worst;
   const auto largest = std::ranges::max_element(
       figures.nodes, {}, [&](const NodeFigures& node) { return node.resources[resource]; });
+  const std::int64_t capacity = design.board->capacity[resource];
   const std::string percentage =
       available[resource] > 0
           ? fmt::format(" ({:.1f}%)", 100 * load(figures.resources, available, resource))
@@ -40,8 +41,7 @@ std::optional<std::string> explain_excess(const Design& design, const Figures& f
   return fmt::format(
       "it needs {} {} of the {} that {} {}{}; {} takes the most, {}", figures.resources[resource],
       resource_name(*design.board, resource), available[resource], design.board->name,
-      design.utilization < 1 ? fmt::format("has at a utilization of {}", design.utilization)
-                             : "has",
+      available[resource] < capacity ? fmt::format("allows, out of {}", capacity) : "has",
       percentage, node_name(design, build_pipeline(design).nodes[largest - figures.nodes.begin()]),
       largest->resources[resource]);
 }

@@ -1,6 +1,7 @@
 #include "dse/synth/calibration_designs.hpp"
 
 #include <array>
+#include <cmath>
 
 #include "dse/study/boards.hpp"
 #include "models/hardware/pipeline.hpp"
@@ -10,11 +11,11 @@
 namespace dse {
 namespace {
 
-constexpr std::array design_counts{16, 8, 8};
+constexpr std::array design_counts{14, 6, 6};
 constexpr std::array boards{"pynq-z1", "zcu104", "de10-nano"};
-constexpr std::int64_t most_multipliers = 64;
+constexpr std::int64_t most_multipliers = 32;
 /// A design past this, by count alone, is drawn again.
-constexpr std::int64_t most_luts = 5000;
+constexpr std::int64_t most_luts = 3000;
 
 /// A few layers with the sizes of real networks.
 std::shared_ptr<const Network> ordinary_network(Random& random) {
@@ -39,12 +40,14 @@ std::int64_t rough_luts(const Design& design) {
     const Stage& stage = node.stage;
     luts += 30 * stage.multipliers() + 40 * stage.output.beat.size();
     for (const Link& link : node.inputs) {
-      luts += 3 * std::int64_t{link.buffer.row_banks} * link.buffer.column_banks *
-              link.buffer.scan.channels * link.stream.value_bits;
+      luts += link.stream.beat_bits() + 3 * std::int64_t{link.buffer.row_banks} *
+                                            link.buffer.column_banks * link.buffer.scan.channels *
+                                            link.stream.value_bits;
     }
     const bool is_in_logic =
-        stage.choice.memory == MemoryKind::Lutram || stage.choice.partition != Partition::Cyclic;
-    if (stage.weights && is_in_logic) luts += stage.weights->weights / 4;
+        stage.choice.memory == MemoryKind::Lutram || stage.choice.partition == Partition::Complete;
+    if (stage.weights && is_in_logic)
+      luts += stage.weights->weights * stage.weights->weight_bits / 16;
     if (stage.weights && stage.weights->partition == Partition::Block)
       luts += 100 * stage.weights->banks;
   }
@@ -53,13 +56,13 @@ std::int64_t rough_luts(const Design& design) {
 
 /// Odd shapes and formats, ordinary ones, and now and then a network that is fully unrolled.
 Design draw_design(int index, const std::shared_ptr<const Board>& board, Random& random) {
-  const int bits = random.pick(std::array{6, 8, 8, 12, 16});
+  const int bits = random.pick(std::array{6, 8, 8, 8, 12, 16});
   if (index % 8 == 7) {
     NetworkBuilder builder({1, 1, 12}, random.next());
     builder.dense(10, Activation::Relu);
     builder.dense(6);
     return {
-        .arithmetic = quantised(builder.build(), bits),
+        .arithmetic = quantised(builder.build(), 8),
         .board = board,
         .io = Io::Parallel,
         .layers = {
@@ -71,6 +74,27 @@ Design draw_design(int index, const std::shared_ptr<const Board>& board, Random&
       .arithmetic = is_odd ? random_arithmetic(network, random) : quantised(network, bits),
       .board = board};
   return with_random_hardware(base, random, most_multipliers);
+}
+
+/// Dense layers whose weights are tables in LUTs, from a few words deep to a thousand.
+Design tables_design(const std::shared_ptr<const Board>& board) {
+  struct Table {
+    int outputs;
+    int pe;
+    int simd;
+  };
+  constexpr std::array tables{Table{16, 4, 4}, Table{36, 3, 4}, Table{32, 4, 4}, Table{36, 2, 4},
+                              Table{64, 2, 3}, Table{32, 1, 2}, Table{8, 4, 8}};
+  NetworkBuilder builder({1, 1, 24});
+  Design design{.board = board, .layers = {{}}};
+  for (const auto& [outputs, pe, simd] : tables) {
+    // Trained weights crowd around zero, which makes their upper bits alike.
+    for (double& weight : builder.layer(builder.dense(outputs, Activation::Relu)).weights)
+      weight *= std::abs(weight);
+    design.layers.push_back({.pe = pe, .simd = simd, .memory = MemoryKind::Lutram});
+  }
+  design.arithmetic = quantised(builder.build());
+  return design;
 }
 
 }  // namespace
@@ -86,6 +110,7 @@ std::vector<Design> calibration_designs(Fabric fabric) {
       design = draw_design(index, board, random);
     designs.push_back(std::move(design));
   }
+  designs.push_back(tables_design(board));
   return designs;
 }
 

@@ -19,6 +19,21 @@ bool is_left_out(const Design& design, const TopInstance& instance) {
          instance.tally.blocks.bram > 0;
 }
 
+std::string mapping_commands(Fabric fabric) {
+  if (fabric == Fabric::CycloneV) {
+    // This flow ignores a memory's style. Kept apart from the register behind it, LUT RAM stays an
+    // MLAB.
+    return "setattr -mod -set keep_hierarchy 1 *dse_ram*\n"
+           "synth_intel_alm -family cyclonev -top dse_top -noiopad -noclkbuf\n";
+  }
+  const std::string synth =
+      fmt::format("synth_xilinx -family {} -top dse_top -flatten -abc9 -noiopad -noclkbuf",
+                  fabric == Fabric::Xcup ? "xcup -uram" : "xc7");
+  // Yosys 0.23 connects too few write enables to a RAMB36, which crashes abc9; `hierarchy` pads
+  // them.
+  return fmt::format("{0} -run :map_luts\nhierarchy\n{0} -run map_luts:\n", synth);
+}
+
 /// Each instance of dse_top is flattened within itself and counted apart.
 std::string script(const Design& design, const Top& top) {
   const Fabric fabric = fabric_of(*design.board);
@@ -29,14 +44,9 @@ std::string script(const Design& design, const Top& top) {
     if (is_left_out(design, instance))
       text += fmt::format("blackbox dse_top/c:{} %M\n", instance.name);
   }
-  text += fabric == Fabric::CycloneV
-              ? "synth_intel_alm -family cyclonev -top dse_top -noiopad -noclkbuf\n"
-              : fmt::format(
-                    "synth_xilinx -family {} -top dse_top -flatten -abc9 -noiopad -noclkbuf{}\n",
-                    fabric_names[static_cast<std::size_t>(fabric)],
-                    fabric == Fabric::Xcup ? " -uram" : "");
+  text += mapping_commands(fabric);
   text += "tee -q -o report.txt stat\ntee -q -a report.txt dump dse_top/t:*dse_*\n";
-  // Yosys knows the delays of 7 series cells only. Mapping drops those of carry chains and LUT RAM,
+  // Yosys knows the delays of 7 series cells only. Mapping drops those of carry chains,
   // so the library is read again.
   if (fabric == Fabric::Xc7)
     text +=

@@ -26,8 +26,9 @@ Cycles system_latency(const Transfers& dma, Cycles latency, Cycles output_cycles
 }  // namespace
 
 int Figures::bottleneck() const {
-  return static_cast<int>(std::ranges::max_element(nodes, {}, &NodeFigures::interval) -
-                          nodes.begin());
+  const auto slowest =
+      std::ranges::max_element(nodes.begin() + 1, nodes.end(), {}, &NodeFigures::interval);
+  return slowest->interval < nodes.front().interval ? 0 : static_cast<int>(slowest - nodes.begin());
 }
 
 Figures estimate(const Design& design, const Pipeline& pipeline) {
@@ -51,8 +52,11 @@ Figures estimate(const Design& design) { return estimate(design, build_pipeline(
 Resources budget(const Design& design) {
   Resources available;
   for (const Resource resource : all_resources) {
+    const bool is_fitted = resource == Resource::Lut || resource == Resource::Ff;
     // The margin keeps 0.29 x 100 from rounding down to 28.
-    const double share = static_cast<double>(design.board->capacity[resource]) * design.utilization;
+    const double share =
+        static_cast<double>(design.board->capacity[resource]) *
+        (is_fitted ? std::min(design.utilization, most_logic_share) : design.utilization);
     available[resource] = static_cast<std::int64_t>(std::floor(share + 1e-6));
   }
   return available;

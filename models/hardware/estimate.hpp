@@ -27,12 +27,15 @@ struct Figures {
   Resources resources;
   std::vector<NodeFigures> nodes;
 
-  /// The node with the longest interval.
+  /// The node with the longest interval; on a tie, a layer rather than a port.
   int bottleneck() const;
 };
 
 Figures estimate(const Design& design, const Pipeline& pipeline);
 Figures estimate(const Design& design);
+
+/// LUT and FF estimates can be low, so a design may never take more of those than this.
+inline constexpr double most_logic_share = 0.9;
 
 /// The board's capacity, less the share that the design may not take.
 Resources budget(const Design& design);

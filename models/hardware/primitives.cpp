@@ -10,33 +10,43 @@ namespace dse {
 namespace {
 
 constexpr RamAspect uram_aspect{.depth = 4096, .width_bits = 72};
+constexpr int whole_blocks = 1 << 20;
 constexpr int lut_bits = 64;
+/// Yosys maps a table as any other logic, and gets far less of it into a LUT than there is room
+/// for.
+constexpr int table_bits_per_lut = 13;
 
 struct Tiling {
-  std::int64_t blocks = std::numeric_limits<std::int64_t>::max();
-  std::int64_t stacked = 1;  ///< blocks that share the addresses, and so a multiplexer
-
-  auto operator<=>(const Tiling&) const = default;
+  std::int64_t blocks = 0;
+  std::int64_t stacked = 1;  ///< runs of addresses, with a multiplexer behind them
 };
 
-Tiling tile(const MemoryShape& shape, const RamAspect& aspect) {
+/// With `lane_bits`, runs that do not fill a block's width share blocks, in lanes of that many
+/// bits.
+Tiling tile(const MemoryShape& shape, const RamAspect& aspect, int lane_bits) {
   const std::int64_t stacked = ceil_div(shape.depth, aspect.depth);
   const int copies = aspect.two_read_ports ? 1 : shape.read_ports;
-  return {copies * stacked * ceil_div(shape.width_bits, aspect.width_bits), stacked};
+  const std::int64_t run_bits = round_up(shape.width_bits, std::min(lane_bits, aspect.width_bits));
+  return {copies * ceil_div(stacked * run_bits, aspect.width_bits), stacked};
 }
 
 Tiling best_tiling(const Board& board, const MemoryShape& shape) {
-  Tiling best;
-  for (const RamAspect& aspect : board.ram_aspects) best = std::min(best, tile(shape, aspect));
-  return best;
+  // As Yosys does it on Xilinx parts: a written lane is a byte with its own write enable, and a
+  // block is worth this many inputs of a multiplexer.
+  constexpr int block_worth = 258;
+  const int lane_bits = board.is_intel() ? whole_blocks : shape.is_read_only ? 1 : 9;
+  const auto cost = [&](const RamAspect& aspect) {
+    const Tiling tiling = tile(shape, aspect, lane_bits);
+    return block_worth * tiling.blocks + shape.read_ports * shape.width_bits * (tiling.stacked - 1);
+  };
+  return tile(shape, std::ranges::min(board.ram_aspects, {}, cost), lane_bits);
 }
 
 MemoryUse lutram_use(const Board& board, const MemoryShape& shape) {
   if (shape.is_read_only) {
-    // A slice joins four LUTs without a further one.
-    const std::int64_t stacked = ceil_div(shape.depth, lut_bits);
     const std::int64_t columns = shape.read_ports * distinct_columns(shape);
-    return {{}, columns * stacked, multiplexer_luts(columns, ceil_div(stacked, 4))};
+    return {.storage_luts = columns * std::max<std::int64_t>(shape.depth, table_bits_per_lut) /
+                            table_bits_per_lut};
   }
   // An MLAB is ten ALMs and holds 32 x 20 bits. Four Xilinx LUTs hold 32 x 6 or 64 x 3, and from
   // UltraScale on, eight hold 32 x 14 or 64 x 7.
@@ -67,7 +77,8 @@ MemoryKind choose_memory(const Board& board, const MemoryShape& shape, MemoryKin
 MemoryUse memory_use(const Board& board, const MemoryShape& shape, MemoryKind kind) {
   if (kind == MemoryKind::Lutram) return lutram_use(board, shape);
   const bool is_uram = kind == MemoryKind::Uram;
-  const Tiling tiling = is_uram ? tile(shape, uram_aspect) : best_tiling(board, shape);
+  const Tiling tiling =
+      is_uram ? tile(shape, uram_aspect, whole_blocks) : best_tiling(board, shape);
   MemoryUse use{.multiplexer_luts =
                     multiplexer_luts(shape.read_ports * shape.width_bits, tiling.stacked)};
   use.blocks[is_uram ? Resource::Uram : Resource::Bram] = tiling.blocks;

@@ -211,9 +211,8 @@ Tally port_tally(const Design& design, const Stage& stage) {
       Term::MultiplexerLuts,
       unpacks ? multiplexer_luts(stage.output.beat_bits(), grains)
               : multiplexer_luts(stage.output.beat_bits() / stage.input_folds, stage.input_folds));
-  if (!unpacks || grains > 1)
-    tally.add(Term::DataFfs,
-              std::min(word_values, stage.output.tensor.size()) * stage.output.value_bits);
+  tally.add(Term::DataFfs,
+            (unpacks ? word_values - word_values / grains : word_values) * stage.output.value_bits);
   return tally;
 }
 

@@ -9,9 +9,9 @@
 #include "models/formats/model_file.hpp"
 #include "models/layers/inference.hpp"
 #include "models/network/passes.hpp"
+#include "models/samples/network_builder.hpp"
 #include "models/support/error.hpp"
 #include "tests/bench/workload.hpp"
-#include "models/samples/network_builder.hpp"
 
 namespace dse::bench {
 namespace {

@@ -3,12 +3,14 @@
 import argparse
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import peer_hls4ml
@@ -89,16 +91,45 @@ def hls4ml_rows(build: Path, scratch: Path) -> Iterator[Row]:
     yield Row(f"its bits, on {len(images)} images", measured, peer, target="none")
 
 
-def scalesim_rows(scratch: Path) -> Iterator[Row]:
-    seconds = peer_scalesim.seconds(EXAMPLE, scratch / "scalesim")
-    yield Row("cycles of the convolutions", peer=f"SCALE-Sim 3, 16x16 os: {seconds:.1f} s")
+def run_dse(build: Path, scratch: Path, *arguments: str) -> tuple[Any, float, float]:
+    """A command's JSON, its seconds, and the peak megabytes of its largest process."""
+    start = time.perf_counter()
+    command = [str(build / "bin/dse"), *arguments, "--json"]
+    with subprocess.Popen(command, cwd=scratch, stdout=subprocess.PIPE) as process:
+        assert process.stdout is not None
+        result = json.load(process.stdout)
+        usage = os.wait4(process.pid, 0)[2]
+    return result, time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def sweep_rows(build: Path, scratch: Path) -> Iterator[Row]:
+    result, seconds, megabytes = run_dse(build, scratch, "sweep", "cifar10.yaml", "--threads", "2")
+    measured = f"{seconds:.1f} s, {megabytes:.0f} MB"
+    yield Row("`dse sweep cifar10.yaml`, two threads", measured, target="10 s, 1 GB")
+    latencies = [point["latency_cycles"] for point in result["front"]]
+    measured = f"{len(latencies)} designs, spanning {max(latencies) / min(latencies):.0f}x"
+    yield Row("its front, in latency", measured, target="20, spanning 20x")
+
+
+def simulation_rows(build: Path, scratch: Path) -> Iterator[Row]:
+    theirs = peer_scalesim.seconds(EXAMPLE, scratch / "scalesim")
+    peer = f"SCALE-Sim 3, 16x16 os: {theirs:.1f} s"
+    one = 1 / rate(build, "simulate_one_image")
+    what = "one SystemC run of the recommended design, with values"
+    yield Row(what, f"{1e3 * one:.1f} ms", peer, f"{theirs / one:,.0f}x", "100x")
+    design = "results/cifar10/designs/d001.yaml"
+    whole = min(run_dse(build, scratch, "simulate", design)[1] for _ in range(5))
+    what = "`dse simulate`: start-up, and three runs of nine images in all"
+    yield Row(what, f"{1e3 * whole:.0f} ms", peer, f"{theirs / whole:,.0f}x")
+    yield Row("one estimate", f"{1e6 / rate(build, 'estimate_one_design'):.0f} us")
 
 
 def measure(build: Path, models: list[Path], scratch: Path) -> Iterator[Row]:
+    yield from sweep_rows(build, scratch)
     for model in [EXAMPLE, *models]:
         yield from onnxruntime_rows(build, model)
     yield from hls4ml_rows(build, scratch)
-    yield from scalesim_rows(scratch)
+    yield from simulation_rows(build, scratch)
 
 
 def main() -> None:

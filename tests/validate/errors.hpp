@@ -1,8 +1,11 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace dse::testing {
@@ -19,6 +22,12 @@ class Errors {
     return (errors_[(errors_.size() - 1) / 2] + errors_[errors_.size() / 2]) / 2;
   }
   double worst() const { return errors_.back(); }
+  bool within(double most_median, double most_worst) const {
+    return median() <= most_median && worst() <= most_worst;
+  }
+  std::string text() const {
+    return fmt::format("median {:.1f}%, worst {:.1f}%", 100 * median(), 100 * worst());
+  }
 
  private:
   std::vector<double> errors_;

@@ -2,8 +2,8 @@
 
 #include <doctest/doctest.h>
 
-#include "models/support/error.hpp"
 #include "models/samples/network_builder.hpp"
+#include "models/support/error.hpp"
 
 namespace dse::testing {
 namespace {

@@ -1,0 +1,47 @@
+#include <benchmark/benchmark.h>
+
+#include "dse/search/sweep.hpp"
+#include "dse/study/shipped.hpp"
+#include "models/layers/inference.hpp"
+#include "sim/systems/dataflow.hpp"
+
+namespace dse::bench {
+namespace {
+
+struct Example {
+  Design design;
+  std::vector<Raw> image;
+};
+
+/// The CIFAR-10 example's recommended design.
+const Example& example() {
+  static const Example made = [] {
+    const Plan plan = load_plan(shipped_configs() / "cifar10.yaml", {});
+    const Sweep result = sweep(plan, 0, [](std::string_view, double) {});
+    const Design& design = result.front[result.highlights.recommended].design;
+    const Batch images = load_data(plan.provenance.data.value(), design.network()).images;
+    return Example{design, to_raw(std::span(images.values).first(images.size),
+                                  design.arithmetic->output_format(0))};
+  }();
+  return made;
+}
+
+void simulate_one_image(benchmark::State& state) {
+  const auto& [design, image] = example();
+  for ([[maybe_unused]] auto iteration : state) {
+    benchmark::DoNotOptimize(
+        run_dataflow(design, build_pipeline(design), {.images = image, .through_dma = true}));
+  }
+  state.SetItemsProcessed(state.iterations());
+}
+BENCHMARK(simulate_one_image)->UseRealTime();
+
+void estimate_one_design(benchmark::State& state) {
+  const Design& design = example().design;
+  for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(estimate(design));
+  state.SetItemsProcessed(state.iterations());
+}
+BENCHMARK(estimate_one_design)->UseRealTime();
+
+}  // namespace
+}  // namespace dse::bench

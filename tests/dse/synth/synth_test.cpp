@@ -1,0 +1,102 @@
+#include <doctest/doctest.h>
+
+#include <numeric>
+
+#include "dse/study/shipped.hpp"
+#include "dse/synth/calibrate.hpp"
+#include "dse/synth/yosys_report.hpp"
+#include "models/hardware/estimate.hpp"
+#include "models/support/files.hpp"
+#include "tests/support/designs.hpp"
+#include "tests/support/paths.hpp"
+
+namespace dse::testing {
+namespace {
+
+TEST_CASE("a report is counted by instance, with all that is inside each") {
+  const Synthesis synthesis = read_yosys_report(R"(
+=== $paramod$1\dse_dsp_multiplier ===
+   Number of cells:                 35
+     DSP48E2                         1
+     FDRE                           34
+=== $paramod$2\dse_matrix_unit ===
+     $paramod$1\dse_dsp_multiplier      3
+     CARRY4                          9
+     FDSE                            2
+     INV                             1
+     LUT6                           10
+     RAM64M                          2
+     RAMB18E2                        1
+     RAMB36E2                        2
+=== dse_top ===
+     $paramod$2\dse_matrix_unit      1
+     LUT2                            4
+=== design hierarchy ===
+     LUT6                           10
+  cell $paramod$2\dse_matrix_unit \l1_a_unit
+Latest arrival time in 'dse_top' is 4222:
+)");
+  CHECK(synthesis.instances.at("l1_a_unit").resources ==
+        Resources{.lut = 19, .ff = 2, .dsp = 3, .bram = 5});
+  CHECK(synthesis.instances.at("l1_a_unit").dsp_register_ffs == 102);
+  CHECK(synthesis.instances.at("").resources == Resources{.lut = 4});
+  CHECK(synthesis.logic_delay_ns == 4.222);
+  CHECK_THROWS(read_yosys_report("=== dse_top ===\n     $mul 1\n"));
+}
+
+TEST_CASE("the fit finds known coefficients, and keeps them from going negative") {
+  Random random(1);
+  std::vector<Sample> samples(200);
+  for (Sample& sample : samples) {
+    const std::int64_t adders = random.below(1000);
+    const std::int64_t masks = random.below(1000);
+    sample.tally.add(Term::AdderLuts, adders);
+    sample.tally.add(Term::MaskLuts, masks);
+    sample.tally.add(Term::DataFfs, 1000 + adders);
+    sample.tally.add(Term::OperandFfs, masks);
+    sample.measured = {.lut = 2 * adders + masks / 2, .ff = 1000 + adders - masks / 2};
+  }
+  const Terms fitted = fit_calibration(samples).coefficients.front();
+  const auto of = [&](Term term) { return fitted[static_cast<std::size_t>(term)]; };
+  CHECK(of(Term::AdderLuts) == doctest::Approx(2).epsilon(0.01));
+  CHECK(of(Term::MaskLuts) == doctest::Approx(0.5).epsilon(0.01));
+  CHECK(of(Term::OperandFfs) == 0);
+}
+
+TEST_CASE("the shipped coefficients are the fit of the shipped measurements") {
+  const std::filesystem::path folder = shipped_configs() / "calibration";
+  // Any progress would mean that a design has changed since it was measured.
+  const CalibrationRun run = calibrate(
+      folder / "measurements.csv", [](double) { throw std::runtime_error("run dse calibrate"); });
+  for (const auto& [name, text] : run.files) CHECK(text == read_file(folder / name));
+}
+
+TEST_CASE("Yosys's counts for a small design are near the estimate") {
+  const ScratchDir cache;
+  setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
+  NetworkBuilder builder({10, 10, 4});
+  builder.conv(8, square(3, 1, 1));
+  builder.pool(LayerKind::MaxPool, square(2, 2));
+  builder.dense(10);
+  Design design = plain_design(builder.build());
+  design.layers[1] = {.pe = 2, .simd = 4, .memory = MemoryKind::Bram};
+  design.layers[3] = {
+      .pe = 2, .simd = 2, .multiplier = MultiplierKind::Lut, .memory = MemoryKind::Bram};
+
+  const Pipeline pipeline = build_pipeline(design);
+  const Top top = make_top(design, pipeline);
+  const Synthesis synthesis = run_yosys(design, pipeline, top);
+  const std::vector<Resources> nodes = node_counts(design, top, synthesis);
+  const Resources measured = std::reduce(nodes.begin(), nodes.end());
+  const Resources estimated = estimate(design).resources;
+  CHECK(measured.dsp == 8);
+  CHECK(estimated.dsp == measured.dsp);
+  CHECK(std::abs(estimated.bram - measured.bram) <= 1);
+  CHECK(4 * std::abs(estimated.lut - measured.lut) <= measured.lut);
+  CHECK(4 * std::abs(estimated.ff - measured.ff) <= measured.ff);
+  CHECK(synthesis.logic_delay_ns.value_or(99) <= 7);
+  CHECK_FALSE(is_empty(cache.path() / "dse"));
+}
+
+}  // namespace
+}  // namespace dse::testing

@@ -1,0 +1,182 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <string>
+
+#include "dse/emit/project.hpp"
+#include "dse/verify/verification.hpp"
+#include "models/support/files.hpp"
+#include "models/support/process.hpp"
+#include "sim/systems/simulation.hpp"
+#include "tests/support/designs.hpp"
+
+namespace dse::testing {
+namespace {
+
+/// An emitted project in a folder of its own, whose files a test may spoil before it runs them.
+struct Project {
+  explicit Project(Design built, std::int64_t frames = 2)
+      : design(std::move(built)),
+        golden(golden_values(design, random_images(design.network(), frames))),
+        files(verilog_project(design, golden)) {}
+
+  ProgramResult shell(const std::string& command) const {
+    write_files(files, folder.path());
+    return run_program({"sh", "-c", command}, folder.path() / "rtl");
+  }
+  ProgramResult icarus(const std::string& flags = "") const {
+    return shell("iverilog -g2005 -s dse_testbench -o ../run *.v ../tb/*.v && vvp ../run " + flags);
+  }
+  Verification verilator() const {
+    write_files(files, folder.path());
+    return verify_rtl(design, golden, VerilatedBench(folder.path(), 2));
+  }
+
+  void replace(const std::string& file, const std::string& from, const std::string& to) {
+    std::string& text = files.at(file);
+    REQUIRE(text.find(from) != std::string::npos);
+    text.replace(text.find(from), from.size(), to);
+  }
+  /// Flips the lowest bit of the first word.
+  void flip_bit(const std::string& file) {
+    char& digit = files.at(file)[files.at(file).find('\n') - 1];
+    digit = "0123456789abcdef"[std::stoi(std::string(1, digit), nullptr, 16) ^ 1];
+  }
+
+  Design design;
+  Golden golden;
+  Files files;
+  TemporaryFolder folder;
+};
+
+Design seeded_design(int seed) {
+  Random random(seed);
+  const auto network = random_network(random);
+  Design design = plain_design(network);
+  design.arithmetic = random_arithmetic(network, random);
+  design = with_random_hardware(design, random, 64);
+  for (LayerHardware& layer : design.layers) {
+    if (seed % 7 == 0) layer.memory = MemoryKind::Uram;
+  }
+  return design;
+}
+
+/// A Winograd branch beside a skip connection, then a pool and a dense layer.
+Design residual_design() {
+  NetworkBuilder builder({5, 6, 2});
+  builder.add(0, builder.conv(2, square(3, 1, 1)));
+  builder.pool(LayerKind::AveragePool, square(3, 2, 1));
+  builder.dense(3);
+  Design design = plain_design(builder.build());
+  design.layers[1] = {.datapath = Datapath::Winograd, .multiplier = MultiplierKind::Lut};
+  design.layers[4].simd = 2;
+  design.dma.frames_per_transfer = 2;
+  return design;
+}
+
+Design dense_design() {
+  NetworkBuilder builder({1, 1, 6});
+  builder.dense(4, Activation::Relu);
+  builder.dense(3);
+  return plain_design(builder.build());
+}
+
+TEST_CASE(
+    "random designs pass Verilator's lint, and in Icarus give SystemC's cycles and the reference's "
+    "bits") {
+  constexpr Cycles quick_cycles = 600;  // Icarus is slow
+  for (int seed = 0, tried = 0; tried < 40; ++seed) {
+    const Design design = seeded_design(seed);
+    if (estimate(design).timing.latency > quick_cycles) continue;
+    ++tried;
+    CAPTURE(seed);
+    const Project project(design);
+    CHECK(project.shell("verilator --lint-only -Wall *.v").output == "");
+    const std::vector<Cycles> out =
+        run_dataflow(design, build_pipeline(design), {.frames = 2}).completions;
+    CHECK(project.icarus("+frames=2")
+              .output.starts_with("frame 0 out at " + std::to_string(out[0]) + "\nframe 1 out at " +
+                                  std::to_string(out[1]) + "\nPASS"));
+  }
+}
+
+TEST_CASE("in Verilator every layer's bits are right, under stalls too, in SystemC's cycles") {
+  for (const Design& open : {residual_design(), seeded_design(0), seeded_design(6),
+                             seeded_design(11), seeded_design(149)}) {
+    const auto simulation = std::get<Simulation>(simulate(open));
+    const Verification result = Project(simulation.design).verilator();
+    CHECK(result.passed());
+    CHECK(result.layers.back().values ==
+          2 * result.frames * open.network().layers.back().shape.size());
+    CHECK(result.latency == simulation.figures.timing.latency);
+    CHECK(result.interval == simulation.figures.timing.interval);
+  }
+}
+
+TEST_CASE("the testbench fails on one flipped bit of the golden output, and on a misplaced TLAST") {
+  Project project(dense_design());
+  CHECK(project.icarus("+stalls=3").succeeded);
+  SUBCASE("bit") { project.flip_bit("vectors/output.hex"); }
+  SUBCASE("TLAST") { project.replace("rtl/dse_top.v", ".FRAMES(1)", ".FRAMES(2)"); }
+  const ProgramResult run = project.icarus();
+  CHECK_FALSE(run.succeeded);
+  CHECK(run.output.find("FAIL: 1 of 2 output words are wrong") != std::string::npos);
+}
+
+TEST_CASE("the testbench of the vectors alone checks other hardware with the same ports") {
+  Project project(dense_design());
+  std::erase_if(project.files, [](const auto& file) { return file.first.parent_path() != "rtl"; });
+  project.files.merge(vectors_project(project.design, project.golden));
+  CHECK(project.icarus().succeeded);
+  project.flip_bit("vectors/output.hex");
+  CHECK_FALSE(project.icarus().succeeded);
+}
+
+TEST_CASE("a wrong weight is traced to its layer, not to those after it") {
+  Project project(residual_design());
+  std::string& image = project.files.at("rtl/l1_conv1_weights_0000.mem");
+  std::ranges::replace(image, '3', '7');
+  const Verification result = project.verilator();
+  CHECK_FALSE(result.passed());
+  CHECK(result.first_wrong_layer() == 1);
+  CHECK(result.layers[0].wrong_bits == 0);
+  CHECK(result.layers[2].wrong_bits > 0);
+}
+
+TEST_CASE("a hang names the stalled stage") {
+  Design design = residual_design();
+  design.layers[2].fifo_depths = {1, 0};
+  design.layers[1].datapath = Datapath::Im2col;
+  const Verification result = Project(design).verilator();
+  CHECK_FALSE(result.passed());
+  CHECK(result.stalled_node == 0);
+  CHECK(result.hang.find("input0 is stalled") != std::string::npos);
+  CHECK(result.hang.find("conv1 is starved") != std::string::npos);
+}
+
+TEST_CASE("vectors hold each layer as the DMA would move it") {
+  NetworkBuilder builder({1, 1, 3});
+  Layer& layer = builder.layer(builder.dense(1));
+  layer.weights = {1, 2, -1};
+  layer.bias = {0};
+  const auto network = builder.build();
+  const FixedFormat whole{12, 12};
+  Design design = plain_design(network);
+  design.arithmetic = settle_arithmetic(network, {{whole}, {whole, whole, whole}});
+  const Files files = vectors_project(design, golden_values(design, {1, 3, {1, -2, 300}}));
+  CHECK(files.at("vectors/input.hex") == "0000012cfffe0001\n");
+  CHECK(files.at("vectors/output.hex") == "000000000000fed1\n");  // 1 - 4 - 300
+  CHECK(files.at("vectors/layers/dense1.bin") == std::string("\xd1\xfe\0\0\0\0\0\0", 8));
+}
+
+TEST_CASE("emitting again removes what the earlier design left, and nothing of the user's") {
+  const TemporaryFolder folder;
+  write_files(Project(residual_design()).files, folder.path());
+  write_file(folder.path() / "rtl/mine.v", "");
+  write_files(Project(dense_design()).files, folder.path());
+  CHECK_FALSE(exists(folder.path() / "rtl/dse_add_unit.v"));
+  CHECK(exists(folder.path() / "rtl/mine.v"));
+}
+
+}  // namespace
+}  // namespace dse::testing

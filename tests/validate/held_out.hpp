@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/hardware/design.hpp"
+
+namespace dse::testing {
+
+struct HeldOut {
+  std::string name;
+  Design design;
+  Batch images;
+};
+
+/// Whole designs of networks that the calibration never saw, mostly points of their sweeps. The
+/// first is the recommended CIFAR-10 design.
+std::vector<HeldOut> held_out_designs();
+
+}  // namespace dse::testing
