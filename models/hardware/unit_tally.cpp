@@ -62,6 +62,7 @@ void add_constant_multipliers(Tally& tally, const Stage& stage, const WeightTabl
   const std::int64_t counted = std::min(inputs, ceil_div(most_counted, stage.choice.pe));
   std::int64_t adder_bits = 0;
   std::int64_t product_bits = 0;
+  std::int64_t operand_bits = 0;
   for (std::int64_t input = 0; input < counted; ++input) {
     std::unordered_set<Raw> seen{0};
     for (int filter = 0; filter < stage.choice.pe; ++filter) {
@@ -75,7 +76,9 @@ void add_constant_multipliers(Tally& tally, const Stage& stage, const WeightTabl
       adder_bits += std::int64_t{std::max(digits - 1, weight < 0 ? 1 : 0)} * bits;
       product_bits += bits;
     }
+    if (seen.size() > 1) operand_bits += widths.value_bits;
   }
+  tally.add(Term::OperandFfs, stage.scan.units() * operand_bits * inputs / counted);
   tally.add(Term::ConstantLuts, stage.scan.units() * adder_bits * inputs / counted);
   tally.add(Term::ProductFfs,
             stage.scan.units() * product_bits * widths.multiply_cycles * inputs / counted);
@@ -92,7 +95,6 @@ void add_multipliers(Tally& tally, const Design& design, const Stage& stage,
   }
   if (banks.is_constant()) {
     add_constant_multipliers(tally, stage, table, widths);
-    tally.add(Term::OperandFfs, operands * widths.value_bits);
   } else if (!widths.uses_dsp) {
     add_lut_multipliers(tally, stage.multipliers(), widths.value_bits, widths.weight_bits,
                         widths.multiply_cycles);

@@ -27,7 +27,7 @@ module dse_ram #(
       always @(posedge clk_i) word <= words[read_address_i];
       assign data_o = word;
     end else begin : g_lutram
-      (* ram_style = "distributed" *) reg [WIDTH-1:0] words[0:DEPTH-1];
+      (* ram_style = "distributed", ramstyle = "MLAB" *) reg [WIDTH-1:0] words[0:DEPTH-1];
       always @(posedge clk_i) if (write_i) words[write_address_i] <= data_i;
       assign data_o = words[read_address_i];
     end
