@@ -44,7 +44,7 @@ module dse_unpacker #(
   wire [WORD_VALUES*BITS-1:0] word;
   reg [WORD_VALUES*BITS-1:0] previous;
   always @(posedge clk_i) begin
-    if (tready_o) previous <= word;
+    if (tready_o && tvalid_i) previous <= word;
     if (rst_i || (valid_o && last_beat && last_token)) spare_kept <= 0;
     else if (valid_o) spare_kept <= spare + (needs_word ? REFILL[SPARE_BITS-1:0] : -BEAT_GRAINS[SPARE_BITS-1:0]);
   end

@@ -96,8 +96,10 @@ module dse_bench #(
     if (has_ended) begin
       if (!is_complete) $fatal(1, "FAIL: hung after %0d of %0d output words", received, frames * OUT_WORDS);
       else if (errors > 0) $fatal(1, "FAIL: %0d of %0d output words are wrong", errors, received);
-      else $display("PASS: %0d frames", frames);
-      $finish;
+      else begin
+        $display("PASS: %0d frames", frames);
+        $finish;
+      end
     end
   end
 endmodule

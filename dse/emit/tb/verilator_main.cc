@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
   context.commandArgs(argc, argv);
   context.fatalOnError(false);
   Vdse_harness harness(&context);
-  while (!context.gotFinish()) {
+  while (!context.gotFinish() && !context.gotError()) {
     harness.clk_i = !harness.clk_i;
     harness.eval();
   }

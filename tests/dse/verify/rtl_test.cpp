@@ -97,6 +97,9 @@ TEST_CASE(
     CHECK(project.icarus("+frames=2")
               .output.starts_with("frame 0 out at " + std::to_string(out[0]) + "\nframe 1 out at " +
                                   std::to_string(out[1]) + "\nPASS"));
+    CHECK(run_program({"vvp", "../run", "+stalls=" + std::to_string(seed)},
+                      project.folder.path() / "rtl")
+              .succeeded);
   }
 }
 

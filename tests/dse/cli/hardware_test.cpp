@@ -1,0 +1,92 @@
+#include <doctest/doctest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "models/support/process.hpp"
+#include "tests/dse/study/fixture.hpp"
+#include "tests/support/program.hpp"
+
+namespace dse::testing {
+namespace {
+
+using Json = nlohmann::json;
+
+bool has(const std::string& text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
+
+TEST_CASE(
+    "an emitted folder passes the commands of its own README, whatever the layers are called") {
+  const StudyFolder folder("module", "9_reg", "a\"b $finish");
+  folder.study(with_data + "dataflow: {reuse: 18, convolution: winograd}\n");
+  REQUIRE(run_dse(folder, {"emit", "study.yaml", "--to", "verilog", "--out", "my design"}).status ==
+          0);
+  const std::filesystem::path project = folder.path() / "my design";
+  CHECK(run_program({"sh", "-c", "verilator --lint-only -Wall *.v"}, project / "rtl").output == "");
+
+  const std::string readme = read_file(project / "README.md");
+  const std::size_t start = readme.find("```sh\n") + 6;
+  const ProgramResult run = run_program(
+      {"sh", "-e", "-c", readme.substr(start, readme.find("```", start) - start)}, project);
+  CHECK(run.succeeded);
+  CHECK(has(run.output, "PASS: 4 frames"));
+}
+
+TEST_CASE("verify measures the cycles that simulate predicts") {
+  const StudyFolder folder;
+  folder.study(with_data + "softmax: argmax\ndma: {frames_per_transfer: 3, bus_bits: 32}\n");
+  const ProgramRun run = run_dse(folder, {"verify", "study.yaml", "--hardware", "verilator",
+                                          "--input", "images.npy", "--json"});
+  REQUIRE_MESSAGE(run.status == 0, run.err);
+  const Json measured = Json::parse(run.out);
+  const Json predicted = Json::parse(run_dse(folder, {"simulate", "study.yaml", "--json"}).out);
+  CHECK(measured.at("passed") == true);
+  CHECK(measured.at("first_mismatch").is_null());
+  CHECK(measured.at("frames") == 20);
+  CHECK(measured.at("layers").size() == predicted.at("layers").size());
+  CHECK(measured.at("latency_cycles") == predicted.at("latency_cycles"));
+  CHECK(measured.at("interval_cycles") == predicted.at("interval_cycles"));
+}
+
+TEST_CASE("a missing tool is named, with the way to install it") {
+  const StudyFolder folder;
+  folder.study("");
+  const std::string program = std::filesystem::canonical("/proc/self/exe").replace_filename("dse");
+  for (const auto& [command, package] : {std::pair{"verify", "verilator"}, {"synth", "yosys"}}) {
+    const ProgramResult run = run_program(
+        {"env", "PATH=" + folder.path().string(), program, command, "study.yaml"}, folder.path());
+    CHECK_FALSE(run.succeeded);
+    CHECK(has(run.output, std::string("apt-get install ") + package));
+  }
+}
+
+TEST_CASE("a clock above the checked one is marked, and emit warns of a deadlock") {
+  const StudyFolder folder;
+  folder.study("clock_mhz: 250\n");
+  CHECK(has(run_dse(folder, {"estimate", "study.yaml"}).out, "250 MHz is unvalidated"));
+  CHECK(Json::parse(run_dse(folder, {"estimate", "study.yaml", "--json"}).out)
+            .at("clock_validated") == false);
+  CHECK_FALSE(has(run_dse(folder, {"estimate", "study.yaml", "--set", "clock_mhz=100"}).out,
+                  "unvalidated"));
+  CHECK(has(run_dse(folder, {"emit", "study.yaml", "--to", "verilog", "--out", "rtl", "--set",
+                             "dataflow.fifo_depth=1"})
+                .err,
+            "deadlocks"));
+}
+
+TEST_CASE("a sweep emits its recommended design, as emit would") {
+  const StudyFolder folder;
+  folder.study(with_data + "dataflow: {parallel: 1, multiplier: dsp}\n");
+  REQUIRE(run_dse(folder, {"sweep", "study.yaml", "--out", "swept", "--simulate", "2"}).status ==
+          0);
+  REQUIRE(run_dse(folder,
+                  {"emit", "swept/recommended/design.yaml", "--to", "verilog", "--out", "again"})
+              .status == 0);
+  for (const char* file : {"rtl/dse_top.v", "vectors/output.hex", "vivado.tcl"}) {
+    CHECK(read_file(folder.path() / "swept/recommended" / file) ==
+          read_file(folder.path() / "again" / file));
+  }
+}
+
+}  // namespace
+}  // namespace dse::testing
