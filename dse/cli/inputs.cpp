@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dse/cli/output.hpp"
 #include "dse/emit/vectors.hpp"
 #include "dse/study/names.hpp"
 #include "dse/study/study.hpp"
@@ -45,7 +46,9 @@ Batch golden_images(const Arguments& arguments, const LoadedDesign& loaded) {
   constexpr std::int64_t few = 4;
   if (!arguments.input.empty()) return load_inputs(arguments, loaded).value().images;
   std::optional<Batch> images = first_images(loaded, few);
-  return images ? std::move(*images) : stand_in_images(loaded.design, few);
+  if (images) return std::move(*images);
+  print_notes({"there is no data, so the golden frames are seeded noise"});
+  return stand_in_images(loaded.design, few);
 }
 
 }  // namespace dse

@@ -88,6 +88,9 @@ int run_verify(const Arguments& arguments) {
       verify_rtl(design, golden, VerilatedBench(folder.path(), arguments.threads));
   if (result.stalled_node)
     fmt::print(stderr, "{}\n`dse simulate` tells whether a FIFO is too shallow.\n", result.hang);
+  if (result.frames < design.dma.frames_per_transfer) {
+    print_notes({"a whole transfer would take too long, so TLAST was only seen to stay low"});
+  }
   if (arguments.json) {
     print_json(verification_json(design, result));
   } else {

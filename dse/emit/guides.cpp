@@ -44,19 +44,21 @@ A dataflow accelerator, written by dse. It is estimated to take {latency} cycles
 ## Test
 
 The testbench ends with PASS, or with FAIL and an error status. Memory images are found from `rtl/`.
+`+frames=N` sets how many frames it sends.
 
 ```sh
 cd rtl
 iverilog -s dse_testbench -o ../tb/run *.v ../tb/*.v && vvp ../tb/run +stalls=1
 ```
 
-Verilator is much faster on a large design:
+Verilator is much faster on a large design, above all with parallel I/O:
 
 ```sh
 cd rtl
-verilator --cc --exe --build -j 0 --Mdir ../tb/build --top-module dse_harness *.v \
-    ../tb/dse_harness.v ../tb/dse_bench.v ../tb/dse_monitor.v "$PWD/../tb/verilator_main.cc"
-../tb/build/Vdse_harness +stalls=1
+build=$(mktemp -d) && cp ../tb/verilator_main.cc "$build"
+verilator --cc --exe --build -j 0 --unroll-count 1024 --Mdir "$build" --top-module dse_harness *.v \
+    ../tb/dse_harness.v ../tb/dse_bench.v ../tb/dse_monitor.v "$build/verilator_main.cc"
+"$build/Vdse_harness" +stalls=1
 ```
 
 ## Synthesise

@@ -38,9 +38,8 @@ Instance bench(const Design& design, const Pipeline& pipeline, std::int64_t gold
   const Timing timing = estimate(design, pipeline).timing;
   const Cycles patience =
       2 * (timing.latency + timing.interval) + (is_ours ? 2000 : patience_for_others);
-  // A whole transfer shows TLAST, unless that would take too long.
   const std::int64_t frames =
-      std::max<std::int64_t>(golden_frames, transfers.frames <= 16 ? transfers.frames : 0);
+      std::max(golden_frames, frames_to_see_tlast(transfers, timing.interval));
   Instance module("dse_bench", "i_bench");
   module.number("IN_BITS", 8 * transfers.input.word_bytes())
       .number("IN_WORDS", transfers.input.words())
@@ -89,6 +88,11 @@ Instance monitor(const Design& design, const Pipeline& pipeline, int node) {
 }
 
 }  // namespace
+
+std::int64_t frames_to_see_tlast(const Transfers& transfers, Cycles interval) {
+  constexpr Cycles affordable_cycles = 5'000'000;
+  return transfers.frames * interval <= affordable_cycles ? transfers.frames : 1;
+}
 
 Files testbench(const Design& design, const Pipeline& pipeline, std::int64_t golden_frames,
                 bool has_monitors) {

@@ -106,7 +106,8 @@ class TopWriter {
     if (stage.kind == StageKind::Pack) return "The output port";
     if (stage.kind == StageKind::Reorder) return "The results, back in memory order";
     const Layer& layer = design_.network().layers[index];
-    return fmt::format("{}: {} to {} of {}", layer.name,
+    // Never the name first: a comment that begins with "verilator" is a directive.
+    return fmt::format("Layer {}: {} to {} of {}", layer.name,
                        stage.weights ? datapath_name(design_, stage) : to_string(layer.kind),
                        to_string(layer.shape),
                        to_string(design_.arithmetic->layers[index].formats.output));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "dse/emit/testbench.hpp"
 #include "sim/systems/simulation.hpp"
 
 namespace dse {
@@ -88,10 +89,10 @@ std::optional<int> Verification::first_wrong_layer() const {
 
 Verification verify_rtl(const Design& design, const Golden& golden, const VerilatedBench& bench) {
   const Pipeline pipeline = build_pipeline(design);
-  Verification result{
-      .layers = std::vector<LayerCheck>(design.network().size()),
-      .frames = std::max(golden.frames,
-                         frames_for_steady_state(estimate(design, pipeline).timing.interval))};
+  const Cycles interval = estimate(design, pipeline).timing.interval;
+  Verification result{.layers = std::vector<LayerCheck>(design.network().size()),
+                      .frames = std::max({golden.frames, frames_for_steady_state(interval),
+                                          frames_to_see_tlast(pipeline.transfers, interval)})};
   for (const std::optional<int> seed : {std::optional<int>(), std::optional(stall_seed)}) {
     const BenchRun run = bench.run({result.frames, seed, true});
     for (int layer = 0; layer < design.network().size(); ++layer) {

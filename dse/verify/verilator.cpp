@@ -34,36 +34,23 @@ void read_report_line(const std::string& line, BenchRun& run) {
 }  // namespace
 
 VerilatedBench::VerilatedBench(fs::path project, int jobs) : project_(std::move(project)) {
+  for (const char* tool : {"verilator", "make", "g++"}) {
+    if (run_program({tool, "--version"}).was_found) continue;
+    throw InputError(fmt::format(
+        "{} is not installed; on Debian or Ubuntu: sudo apt-get install verilator make g++", tool));
+  }
+  if (project_.string().find(' ') != std::string::npos) {
+    throw InputError({project_},
+                     "make cannot build in a path with spaces; set TMPDIR to one without");
+  }
   // Every register and memory starts random, so that a missing reset shows.
-  std::vector<std::string> command{"verilator",
-                                   "--cc",
-                                   "--exe",
-                                   "--build",
-                                   "-j",
-                                   std::to_string(jobs),
-                                   "--Mdir",
-                                   "build",
-                                   "--x-initial",
-                                   "unique",
-                                   "--unroll-count",
-                                   "1024",
-                                   "-Wno-fatal",
-                                   "--top-module",
-                                   "dse_harness",
-                                   "-MAKEFLAGS",
-                                   "OPT_FAST=-O1",
-                                   "-MAKEFLAGS",
-                                   "OPT_GLOBAL=-O1",
-                                   "-y",
-                                   "rtl",
-                                   "-y",
-                                   "tb",
-                                   "tb/dse_harness.v",
-                                   project_ / "tb/verilator_main.cc"};
+  std::istringstream flags(
+      "verilator --cc --exe --build --Mdir build --x-initial unique --unroll-count 1024 -Wno-fatal "
+      "-MAKEFLAGS OPT_FAST=-O1 -MAKEFLAGS OPT_GLOBAL=-O0 --top-module dse_harness -y rtl -y tb "
+      "tb/dse_harness.v");
+  std::vector<std::string> command(std::istream_iterator<std::string>(flags), {});
+  command.insert(command.end(), {project_ / "tb/verilator_main.cc", "-j", std::to_string(jobs)});
   const ProgramResult build = run_program(command, project_);
-  if (!build.was_found)
-    throw InputError(
-        "Verilator is not installed; on Debian or Ubuntu: sudo apt-get install verilator g++ make");
   ensure(build.succeeded, "Verilator could not build the design:\n" + build.output);
 }
 

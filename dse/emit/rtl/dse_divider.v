@@ -18,10 +18,11 @@ module dse_divider #(
   localparam integer BITS = SCALE_BITS + 3 - $clog2(LEAST_COUNT + 1);
   localparam [SCALE_BITS+31:0] SCALE = {{31{1'b0}}, 1'b1, {SCALE_BITS{1'b0}}};
 
-  wire [(MOST_COUNT+1)*BITS-1:0] reciprocals;
+  localparam integer COUNTS = LEAST_COUNT == MOST_COUNT ? 1 : MOST_COUNT + 1;
+  wire [COUNTS*BITS-1:0] reciprocals;
   genvar count;
   generate
-    for (count = 0; count <= MOST_COUNT; count = count + 1) begin : g_count
+    for (count = 0; count < COUNTS; count = count + 1) begin : g_count
       localparam [31:0] COUNT = 32'd0 + (count < LEAST_COUNT ? LEAST_COUNT : count);
       localparam [SCALE_BITS+31:0] RECIPROCAL = (SCALE - 1'b1) / {{SCALE_BITS{1'b0}}, COUNT} + 1'b1;
       assign reciprocals[count*BITS+:BITS] = RECIPROCAL[BITS-1:0];
@@ -31,7 +32,8 @@ module dse_divider #(
   wire [BITS-1:0] reciprocal;
   wire [BITS+SUM_BITS-1:0] product;
   wire [SUM_BITS+GUARD_BITS-1:0] quotient;
-  dse_select #(.WIDTH(BITS), .COUNT(MOST_COUNT + 1)) i_reciprocal (reciprocals, count_i, reciprocal);
+  dse_select #(.WIDTH(BITS), .COUNT(COUNTS), .INDEX_BITS(COUNT_BITS)) i_reciprocal (
+      reciprocals, count_i, reciprocal);
   dse_lut_multiplier #(.VALUE_BITS(BITS), .WEIGHT_BITS(SUM_BITS), .CYCLES(2)) i_multiplier (
       clk_i, reciprocal, sum_i, product);
   dse_requantizer #(

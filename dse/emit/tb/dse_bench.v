@@ -30,9 +30,12 @@ module dse_bench #(
   reg [IN_BITS-1:0] inputs[0:GOLDEN_FRAMES*IN_WORDS-1];
   reg [OUT_BITS-1:0] outputs[0:GOLDEN_FRAMES*OUT_WORDS-1];
   reg [31:0] weights[0:WEIGHT_WORDS];
-  integer frames, seed;
+  integer frames, seed, file;
   reg stalls;
   initial begin
+    file = $fopen({FOLDER, "/output.hex"}, "r");
+    if (file == 0) $fatal(1, "FAIL: there is no %0s/output.hex; run from rtl/ or tb/", FOLDER);
+    else $fclose(file);
     $readmemh({FOLDER, "/input.hex"}, inputs);
     $readmemh({FOLDER, "/output.hex"}, outputs);
     if (WEIGHT_WORDS > 0) $readmemh({FOLDER, "/weights.hex"}, weights, 0, WEIGHT_WORDS - 1);
@@ -82,7 +85,7 @@ module dse_bench #(
 
     if (receives) begin
       received <= received + 1;
-      if (out_data_i !== expected || out_last_i !== expects_last || received >= frames * OUT_WORDS) begin
+      if ((out_data_i == expected) !== 1'b1 || out_last_i !== expects_last || received >= frames * OUT_WORDS) begin
         errors <= errors + 1;
         if (errors < 10) begin
           $display("wrong: frame %0d, word %0d, TLAST %b for %b", received / OUT_WORDS, received % OUT_WORDS,

@@ -17,7 +17,7 @@ bool has(const std::string& text, std::string_view part) {
 
 TEST_CASE(
     "an emitted folder passes the commands of its own README, whatever the layers are called") {
-  const StudyFolder folder("module", "9_reg", "a\"b $finish");
+  const StudyFolder folder("verilator", "9_reg", "a\"b $finish");
   folder.study(with_data + "dataflow: {reuse: 18, convolution: winograd}\n");
   REQUIRE(run_dse(folder, {"emit", "study.yaml", "--to", "verilog", "--out", "my design"}).status ==
           0);

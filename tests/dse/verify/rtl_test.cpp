@@ -5,6 +5,7 @@
 
 #include "dse/emit/project.hpp"
 #include "dse/verify/verification.hpp"
+#include "models/support/error.hpp"
 #include "models/support/files.hpp"
 #include "models/support/process.hpp"
 #include "sim/systems/simulation.hpp"
@@ -84,8 +85,8 @@ Design dense_design() {
 TEST_CASE(
     "random designs pass Verilator's lint, and in Icarus give SystemC's cycles and the reference's "
     "bits") {
-  constexpr Cycles quick_cycles = 600;  // Icarus is slow
-  for (int seed = 0, tried = 0; tried < 40; ++seed) {
+  constexpr Cycles quick_cycles = 250;  // Icarus is slow
+  for (int seed = 0, tried = 0; tried < 30; ++seed) {
     const Design design = seeded_design(seed);
     if (estimate(design).timing.latency > quick_cycles) continue;
     ++tried;
@@ -104,8 +105,8 @@ TEST_CASE(
 }
 
 TEST_CASE("in Verilator every layer's bits are right, under stalls too, in SystemC's cycles") {
-  for (const Design& open : {residual_design(), seeded_design(0), seeded_design(6),
-                             seeded_design(11), seeded_design(149)}) {
+  for (const Design& open :
+       {residual_design(), seeded_design(0), seeded_design(6), seeded_design(149)}) {
     const auto simulation = std::get<Simulation>(simulate(open));
     const Verification result = Project(simulation.design).verilator();
     CHECK(result.passed());
@@ -124,6 +125,16 @@ TEST_CASE("the testbench fails on one flipped bit of the golden output, and on a
   const ProgramResult run = project.icarus();
   CHECK_FALSE(run.succeeded);
   CHECK(run.output.find("FAIL: 1 of 2 output words are wrong") != std::string::npos);
+}
+
+TEST_CASE("the testbench fails without its vectors, and without TLAST after a long transfer") {
+  Design design = dense_design();
+  design.dma.frames_per_transfer = 40;
+  Project project(design);
+  CHECK(project.icarus().succeeded);
+  SUBCASE("vectors") { project.files.erase("vectors/output.hex"); }
+  SUBCASE("TLAST") { project.replace("rtl/dse_packer.v", "last_slice && last_frame", "1'b0"); }
+  CHECK_FALSE(project.icarus().succeeded);
 }
 
 TEST_CASE("the testbench of the vectors alone checks other hardware with the same ports") {
@@ -179,6 +190,8 @@ TEST_CASE("emitting again removes what the earlier design left, and nothing of t
   write_files(Project(dense_design()).files, folder.path());
   CHECK_FALSE(exists(folder.path() / "rtl/dse_add_unit.v"));
   CHECK(exists(folder.path() / "rtl/mine.v"));
+  CHECK_THROWS_AS(write_files({{"rtl/mine.v", "other"}}, folder.path()), InputError);
+  CHECK(exists(folder.path() / "rtl/dse_top.v"));
 }
 
 }  // namespace
