@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <sstream>
 
 #include "dse/synth/calibration_designs.hpp"
 #include "dse/synth/yosys.hpp"
@@ -62,13 +63,20 @@ std::map<std::string, InstanceCounts> read_measurements(const std::filesystem::p
   return known;
 }
 
+std::string without_comments(const std::string& verilog) {
+  std::string code;
+  std::istringstream lines(verilog);
+  for (std::string line; std::getline(lines, line);) code += line.substr(0, line.find("//"));
+  return code;
+}
+
 std::vector<Job> make_jobs() {
   std::vector<Job> jobs;
   for (const Fabric fabric : {Fabric::Xc7, Fabric::Xcup, Fabric::CycloneV}) {
     for (int index = 0; const Design& design : calibration_designs(fabric)) {
       Job& job =
           jobs.emplace_back(Job{fabric, index++, design, make_top(design, build_pipeline(design))});
-      const std::string& text = job.top.verilog;
+      const std::string text = without_comments(job.top.verilog);
       job.checksum = fmt::format(
           "{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
     }

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t least_designs = 30;
 /// Larger points only take Yosys longer; the fastest CIFAR-10 point stands for them.
-constexpr std::int64_t most_luts = 7000;
+constexpr std::int64_t most_luts = 6000;
 
 /// `count` points, evenly spaced, from the sweep of a public model.
 struct Selection {

@@ -6,6 +6,7 @@
 #include "dse/synth/calibrate.hpp"
 #include "dse/synth/yosys_report.hpp"
 #include "models/hardware/estimate.hpp"
+#include "models/hardware/tally.hpp"
 #include "models/support/files.hpp"
 #include "tests/support/designs.hpp"
 #include "tests/support/paths.hpp"
@@ -69,6 +70,18 @@ TEST_CASE("the shipped coefficients are the fit of the shipped measurements") {
   const CalibrationRun run = calibrate(
       folder / "measurements.csv", [](double) { throw std::runtime_error("run dse calibrate"); });
   for (const auto& [name, text] : run.files) CHECK(text == read_file(folder / name));
+}
+
+TEST_CASE("the low zeros of Winograd's doubled weights take no block RAM") {
+  NetworkBuilder builder({8, 8, 8});
+  builder.conv(8, square(3));
+  Design design = plain_design(builder.build());
+  design.layers[1] = {
+      .datapath = Datapath::Winograd, .pe = 2, .simd = 4, .memory = MemoryKind::Bram};
+  const WeightBanks banks = build_pipeline(design).nodes[1].stage.weights.value();
+  // Eight tiles a step, each with two zeros in its 4 corners and one in its 8 edge cells.
+  CHECK(weights_tally(*design.board, banks).blocks.bram ==
+        ceil_div(8 * (16 * banks.weight_bits - 16), 36));
 }
 
 TEST_CASE("Yosys's counts for a small design are near the estimate") {
