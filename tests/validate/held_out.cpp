@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t least_designs = 30;
 /// Larger points only take Yosys longer; the fastest CIFAR-10 point stands for them.
-constexpr std::int64_t most_luts = 6000;
+constexpr std::int64_t most_luts = 7000;
 
 /// `count` points, evenly spaced, from the sweep of a public model.
 struct Selection {
@@ -37,7 +37,7 @@ const std::vector<Selection>& selections() {
        "pynq-z1",
        2,
        {"dataflow.io=parallel", "precision.weights=12", "precision.activations=12"}},
-      {"conv1d", "pynq-z1", 3, {"dataflow.convolution=winograd"}},
+      {"conv1d", "pynq-z1", 3, {}},
       {"conv1d", "pynq-z1", 2, {"dataflow.io=parallel"}},
       {"mnist8", "ultra96-v2", 2, {}},
       {"jet", "kv260", 1, {"dataflow.memory=uram"}},
