@@ -128,8 +128,7 @@ std::string port_row(const Design& design, std::string_view name, int layer,
 
 std::string ports(const Design& design, const Pipeline& pipeline) {
   const Transfers& transfers = pipeline.transfers;
-  const bool loads = std::ranges::any_of(
-      pipeline.nodes, [&](const Node& node) { return is_loaded_at_run_time(design, node.stage); });
+  const bool loads = has_weights_port(design, pipeline);
   return fmt::format(ports_section, port_row(design, "s_axis", 0, transfers.input),
                      port_row(design, "m_axis", design.network().size() - 1, transfers.output),
                      transfers.frames, transfers.length_bits) +

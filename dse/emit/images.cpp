@@ -1,5 +1,7 @@
 #include "dse/emit/images.hpp"
 
+#include <algorithm>
+
 #include "models/hardware/memories.hpp"
 #include "models/hardware/widths.hpp"
 
@@ -96,6 +98,11 @@ std::string bias_image(const Design& design, const Stage& stage) {
 bool is_loaded_at_run_time(const Design& design, const Stage& stage) {
   return stage.weights && !stage.weights->is_constant() &&
          weight_memories(*design.board, *stage.weights).kind == MemoryKind::Uram;
+}
+
+bool has_weights_port(const Design& design, const Pipeline& pipeline) {
+  return std::ranges::any_of(
+      pipeline.nodes, [&](const Node& node) { return is_loaded_at_run_time(design, node.stage); });
 }
 
 std::vector<std::string> run_time_weights(const Design& design, const Pipeline& pipeline) {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "dse/emit/images.hpp"
 #include "dse/emit/modules.hpp"
 #include "models/hardware/tally.hpp"
@@ -43,9 +41,7 @@ class TopWriter {
       : design_(design), board_(*design.board), pipeline_(pipeline) {}
 
   Top write() {
-    const bool loads = std::ranges::any_of(pipeline_.nodes, [&](const Node& node) {
-      return is_loaded_at_run_time(design_, node.stage);
-    });
+    const bool loads = has_weights_port(design_, pipeline_);
     text() = fmt::format(header, 8 * pipeline_.transfers.input.word_bytes() - 1,
                          8 * pipeline_.transfers.output.word_bytes() - 1,
                          loads ? ":s_axis_weights" : "", loads ? weights_port : "");

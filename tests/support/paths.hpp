@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "models/support/process.hpp"
+
 namespace dse::testing {
 
 inline std::filesystem::path source_dir() { return DSE_SOURCE_DIR; }
@@ -22,25 +24,12 @@ inline std::filesystem::path reference_dir() {
 inline doctest::skip needs_reference() { return doctest::skip(reference_dir().empty()); }
 
 /// A folder that lasts as long as the test.
-class ScratchDir {
+class ScratchDir : public TemporaryFolder {
  public:
-  ScratchDir() {
-    std::string pattern = std::filesystem::temp_directory_path() / "dse-test-XXXXXX";
-    path_ = mkdtemp(pattern.data());
-  }
-  ScratchDir(const ScratchDir&) = delete;
-  ScratchDir& operator=(const ScratchDir&) = delete;
-  ~ScratchDir() { std::filesystem::remove_all(path_); }
-
-  const std::filesystem::path& path() const { return path_; }
-
   std::filesystem::path write(const std::string& name, std::string_view bytes) const {
-    std::ofstream(path_ / name, std::ios::binary) << bytes;
-    return path_ / name;
+    std::ofstream(path() / name, std::ios::binary) << bytes;
+    return path() / name;
   }
-
- private:
-  std::filesystem::path path_;
 };
 
 }  // namespace dse::testing
