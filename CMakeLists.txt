@@ -23,7 +23,7 @@ enable_testing()
 # Each line may use only the lines above it.
 dse_component(support models/support fmt::fmt)
 dse_component(number models/number dse_support)
-dse_component(network models/network dse_support)
+dse_component(network models/network dse_number)
 dse_component(formats models/formats dse_network onnx_messages ZLIB::ZLIB)
 dse_component(layers models/layers dse_network dse_number hwy::hwy TBB::tbb)
 dse_component(hardware models/hardware dse_layers)

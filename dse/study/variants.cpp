@@ -112,7 +112,7 @@ class PrecisionPicker {
     if (own.given()) return with_data(pick(own, layer.name + ".a"), own.origin);
     if (index == 0 && input_) return with_data(input_, study_.input.origin);
     if (index == output_layer(network) && output_) return with_data(output_, study_.output.origin);
-    if (keeps_format(layer.kind)) return std::nullopt;
+    if (keeps_format(network, index)) return std::nullopt;
     return with_data(activations_, study_.precision.activations.origin);
   }
 

@@ -73,6 +73,7 @@ std::vector<Raw> cast_constants(std::span<const double> values, const Format& fo
 
 WeightTable tabulate(std::vector<Raw> values) {
   WeightTable table{.values = std::move(values)};
+  table.count = std::ssize(table.values);
   for (const Wide value : table.values) {
     table.bits = std::max(table.bits, signed_bits(value));
     table.nonzero += value != 0 ? 1 : 0;

@@ -7,13 +7,11 @@
 #include <vector>
 
 #include "models/layers/precision.hpp"
+#include "models/layers/requantiser.hpp"
 #include "models/layers/winograd.hpp"
 #include "models/network/network.hpp"
 
 namespace dse {
-
-/// A fixed-point value as its integer count of least significant bits.
-using Raw = std::int64_t;
 
 /// The integers that a fixed-point layer multiplies by on one datapath.
 struct WeightTable {
@@ -25,6 +23,9 @@ struct WeightTable {
   /// multiplier.
   std::int64_t nontrivial = 0;
   std::int64_t nonzero = 0;
+  /// Of the values. A network without weights has only this, and the worst case of the figures
+  /// above.
+  std::int64_t count = 0;
 };
 
 /// One layer's arithmetic, settled down to its integers.
@@ -38,6 +39,13 @@ struct LayerArithmetic {
   /// formats.accumulator, or the narrowest format that holds every sum that these weights and this
   /// bias can give. That one may be wider than 64 bits.
   FixedFormat accumulator;
+
+  /// Where there is one, it also does the layer's activation.
+  std::optional<Requantiser> requantiser;
+  /// Add and Concat: the positive integers by which each input is multiplied, so that all have the
+  /// last bit of the exact values. They are powers of two unless the inputs' scales differ.
+  std::vector<Wide> port_factors;
+  std::optional<SoftmaxTables> softmax;
 };
 
 /// A network with its formats: all that decides its output bits.
@@ -49,6 +57,10 @@ struct Arithmetic {
   bool is_fixed() const { return std::holds_alternative<FixedFormat>(layers[0].formats.output); }
   const FixedFormat& output_format(int layer) const {
     return std::get<FixedFormat>(layers[layer].formats.output);
+  }
+  /// What a layer casts its exact values to.
+  const FixedFormat& cast_format(int layer) const {
+    return layers[layer].requantiser ? layers[layer].requantiser->input : output_format(layer);
   }
   const FixedFormat& input_format(int layer, int port = 0) const {
     return output_format(network->layers[layer].inputs[port]);

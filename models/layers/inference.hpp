@@ -33,6 +33,12 @@ struct FloatRun {
 /// Runs the network in float32.
 FloatRun measure_ranges(const std::shared_ptr<const Network>& network, const Batch& images);
 
+/// What the host sends: images after the input layer's scaling, activation and cast.
+std::vector<Raw> cast_images(const Arithmetic& arithmetic, std::span<const double> images);
+/// A layer's outputs as real values, and back.
+std::vector<double> to_real(const Arithmetic& arithmetic, int layer, std::span<const Raw> values);
+std::vector<Raw> to_raw(const Arithmetic& arithmetic, int layer, std::span<const double> values);
+
 /// Casts real values to a format, as the host does before it sends an image.
 std::vector<Raw> to_raw(std::span<const double> values, const FixedFormat& format);
 std::vector<double> to_real(std::span<const Raw> values, const FixedFormat& format);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 
@@ -104,6 +105,18 @@ LayerFormats layer_formats(const Layer& layer, const LayerPrecision& precision, 
 }
 
 }  // namespace
+
+bool keeps_format(const Network& network, int layer) {
+  constexpr std::array selecting{LayerKind::MaxPool, LayerKind::Activation, LayerKind::Rearrange,
+                                 LayerKind::Pad,     LayerKind::Upsample,   LayerKind::Argmax};
+  const Layer& source = network.layers[layer];
+  const bool joins_outputs = !network.outputs.empty() && network.outputs.front().layer == layer &&
+                             network.outputs.back().layer == layer &&
+                             source.kind == LayerKind::Concat;
+  return joins_outputs ||
+         (std::ranges::count(selecting, source.kind) > 0 && source.scale.empty() &&
+          (source.activation == Activation::None || source.activation == Activation::Relu));
+}
 
 std::vector<LayerFormats> choose_formats(const Network& network,
                                          const std::vector<LayerPrecision>& precisions,

@@ -25,6 +25,11 @@ struct LayerPrecision {
   FormatChoice weights;
   std::optional<FormatChoice> bias;        ///< left out: as fine as the products, as wide as needed
   std::optional<FixedFormat> accumulator;  ///< left out: exact
+  /// Whether these go before the model's own quantisers, as keys under `layers:` do.
+  bool overrides_activations = false;
+  bool overrides_weights = false;
+  Rounding rounding = Rounding::HalfUp;  ///< of activations that are a bit count
+  int accumulator_bits = 0;  ///< in place of a format: so many of the exact accumulator's top bits
 
   bool operator==(const LayerPrecision&) const = default;
 };
@@ -35,6 +40,9 @@ struct LayerFormats {
   Format weights;
   Format bias;
   std::optional<FixedFormat> accumulator;  ///< left out: exact
+  double scale = 1;                        ///< a real output is its fixed-point value times this
+  bool has_own_output = false;             ///< the model's quantiser decides `output` and `scale`
+  bool has_own_weights = false;            ///< the model's steps decide `weights` and `bias`
 
   bool operator==(const LayerFormats&) const = default;
 };
@@ -45,10 +53,7 @@ struct Range {
 };
 
 /// Whether a layer only selects among its input's values, so that a model-wide format skips it.
-constexpr bool keeps_format(LayerKind kind) {
-  return kind == LayerKind::MaxPool || kind == LayerKind::Activation ||
-         kind == LayerKind::Rearrange || kind == LayerKind::Argmax;
-}
+bool keeps_format(const Network& network, int layer);
 
 /// Settles every layer's formats. `ranges` holds each layer's output range, and may be empty if no
 /// activations are a bare bit count. Throws InputError.

@@ -30,12 +30,14 @@ class WindowCode {
   ///
   /// `windows` is [unit][input port][row][column][channel], with zeros where the window hangs over
   /// the edge; for a max pool, the lowest Raw instead. `cells` gives the count of each unit's cells
-  /// that are not padding. `outputs` is [unit][tile row][tile column][channel].
+  /// that are not padding. `outputs` is [unit][tile row][tile column][channel]. Each port of a
+  /// Concat has its own count of channels. The window of a Rearrange, Pad or Upsample is the
+  /// output pixel, already gathered.
   virtual void compute(std::span<const Raw> windows, std::span<const int> cells,
                        std::span<Raw> outputs) = 0;
 };
 
-/// For any layer but Input, Rearrange and Softmax. `arithmetic` must outlive the result.
+/// For any layer but the input. `arithmetic` must outlive the result.
 std::unique_ptr<WindowCode> make_window_code(const Arithmetic& arithmetic, int layer,
                                              Datapath datapath);
 

@@ -2,12 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace dse {
 
+std::int64_t Network::weight_count(int layer) const {
+  const Layer& source = layers[layer];
+  const bool has_filters = source.multiplies() || source.kind == LayerKind::TransposedConvolution;
+  return has_filters ? std::int64_t{source.shape.channels} * window_size(layer) : 0;
+}
+
+bool Network::is_quantised() const {
+  return std::ranges::any_of(
+      layers, [](const Layer& layer) { return layer.quantiser || !layer.weight_steps.empty(); });
+}
+
 std::int64_t Network::macs(int layer) const {
-  return layers[layer].multiplies() ? layers[layer].shape.size() * window_size(layer) : 0;
+  const bool spreads = layers[layer].kind == LayerKind::TransposedConvolution;
+  return weight_count(layer) * (spreads ? input_shape(layer) : layers[layer].shape).pixels();
 }
 
 std::vector<int> Network::consumers(int layer) const {
@@ -21,9 +34,15 @@ std::vector<int> Network::consumers(int layer) const {
 }
 
 std::string_view to_string(LayerKind kind) {
-  constexpr std::array names{"input", "conv",       "dense",     "maxpool", "avgpool",
-                             "add",   "activation", "rearrange", "softmax", "argmax"};
+  constexpr std::array names{"input",      "conv",      "dense",   "maxpool", "avgpool",  "add",
+                             "activation", "rearrange", "softmax", "argmax",  "multiply", "concat",
+                             "pad",        "upsample",  "lrn",     "deconv"};
   return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view to_string(Activation activation) {
+  constexpr std::array names{"none", "relu", "leaky", "clip", "sigmoid", "tanh", "elu", "selu"};
+  return names.at(static_cast<std::size_t>(activation));
 }
 
 std::string to_string(const Shape& shape) {

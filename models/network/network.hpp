@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "models/network/activation.hpp"
 
 namespace dse {
 
@@ -49,13 +52,28 @@ enum class LayerKind : std::uint8_t {
   MaxPool,
   AveragePool,  ///< global pooling is a window over the whole input
   Add,
-  Activation,  ///< one that could not join the layer before it
-  Rearrange,   ///< a reshape or transpose that really moves values
-  Softmax,     ///< over each pixel's channels
-  Argmax,      ///< one-hot, in place of a softmax; the first maximum wins
+  Activation,    ///< a scaling, activation or quantiser that could not join the layer before it
+  Rearrange,     ///< a reshape, transpose, slice or depth-to-space that really moves values
+  Softmax,       ///< over each pixel's channels
+  Argmax,        ///< one-hot, in place of a softmax; the first maximum wins
+  Multiply,      ///< two inputs of one shape, value by value
+  Concat,        ///< the channels of two or more inputs, one after another
+  Pad,           ///< adds the zeros that its 1 x 1 window's padding gives
+  Upsample,      ///< repeats rows and columns, each a whole number of times
+  ResponseNorm,  ///< LRN; in float only
+  /// In float only. Input pixel p adds to output pixels p * stride - pad_before + tap * dilation.
+  TransposedConvolution,
 };
 
-enum class Activation : std::uint8_t { None, Relu };
+/// x / (bias + alpha * mean of squares)^beta. The mean is over `size` channels, from (size - 1) / 2
+/// before x's, or else over `size` x `size` pixels likewise; what lies outside counts as zero.
+struct ResponseNorm {
+  int size = 5;
+  double alpha = 1e-4;
+  double beta = 0.75;
+  double bias = 1;
+  bool across_channels = true;
+};
 
 /// A tensor as the model file orders it.
 struct FileLayout {
@@ -63,6 +81,8 @@ struct FileLayout {
   std::vector<int> order;  ///< the file's element i is our element order[i]; empty if the same
 };
 
+/// A layer's values go through its scaling, then its activation, then its quantiser. The input may
+/// have a scaling, a ReLU and a quantiser too, which the host applies.
 struct Layer {
   std::string name;  ///< unique, [A-Za-z0-9_]{1,64}
   std::string original_name;
@@ -73,27 +93,53 @@ struct Layer {
   Window window;            ///< 1 x 1 for layers that work pixel by pixel
   Activation activation = Activation::None;
 
-  std::vector<double> weights;  ///< [filter][row][column][channel]
+  std::vector<double> weights;  ///< [filter][row][column][channel of the filter's group]
   std::vector<double> bias;     ///< one for each filter
   bool count_padding = false;   ///< whether an average divides by padded cells too
   std::vector<int> sources;     ///< Rearrange: output element i is input element sources[i]
+  int groups = 1;               ///< a filter sees only the input channels of its own group
+  /// Where the model quantises the weights: each filter's are whole multiples of its step, which is
+  /// above zero. `weight_bits` is the width that the model gives them.
+  std::vector<double> weight_steps;
+  int weight_bits = 0;
+  /// x * scale + shift, one of each for each channel; both empty if there is no scaling.
+  std::vector<double> scale;
+  std::vector<double> shift;
+  ActivationConstants constants;
+  std::optional<Quantiser> quantiser;
+  ResponseNorm norm;
 
   bool multiplies() const { return kind == LayerKind::Convolution || kind == LayerKind::Dense; }
+};
+
+/// One of a model's several outputs.
+struct Output {
+  std::string name;  ///< unique, [A-Za-z0-9_]{1,64}
+  int layer = 0;
+  FileLayout layout;  ///< picks the output's values from the layer's
 };
 
 /// A graph in topological order. layers.front() is its only Input, and layers.back() its output.
 struct Network {
   std::vector<Layer> layers;
+  /// Empty unless the model has several, the main one first. See with_outputs_joined.
+  std::vector<Output> outputs;
+  /// Without them every layer's `weights` and `bias` are empty, and nothing can be computed. Any
+  /// `scale` and `slopes` that the file lacks are then made-up values.
+  bool has_weights = true;
 
   const Shape& input_shape(int layer, int port = 0) const {
     return layers[layers[layer].inputs[port]].shape;
   }
   /// The values under one window of a layer: the length of a filter.
   int window_size(int layer) const {
-    return layers[layer].window.taps() * input_shape(layer).channels;
+    return layers[layer].window.taps() * (input_shape(layer).channels / layers[layer].groups);
   }
   int size() const { return static_cast<int>(layers.size()); }
 
+  std::int64_t weight_count(int layer) const;
+  /// Whether any layer has a quantiser or quantised weights.
+  bool is_quantised() const;
   /// Multiply-accumulates for one image, by direct convolution.
   std::int64_t macs(int layer) const;
   /// The layers that read `layer`, once for each port that does.

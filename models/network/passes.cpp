@@ -1,7 +1,8 @@
 #include "models/network/passes.hpp"
 
+#include <algorithm>
+#include <numeric>
 #include <utility>
-#include <vector>
 
 #include "models/network/names.hpp"
 #include "models/support/error.hpp"
@@ -9,57 +10,135 @@
 namespace dse {
 namespace {
 
-void drop_softmax(Network& network) {
-  FileLayout output_layout = std::move(network.layers.back().layout);
-  const int logits = network.layers.back().inputs.front();
-  network = ending_at(std::move(network), logits);
-  network.layers.back().layout = std::move(output_layout);
+/// The input of the softmax that `layer` is, or that it only scales or quantises.
+std::optional<int> logits_of(const Network& network, int layer) {
+  while (network.layers[layer].kind == LayerKind::Activation &&
+         network.layers[layer].activation == Activation::None) {
+    layer = network.layers[layer].inputs.front();
+  }
+  if (network.layers[layer].kind != LayerKind::Softmax) return std::nullopt;
+  if (network.layers[layer].inputs.front() == 0) {
+    throw InputError("the model is only a softmax, so nothing is left to build without it");
+  }
+  return network.layers[layer].inputs.front();
 }
 
-void append_argmax(Network& network) {
-  const Shape shape = network.layers.back().shape;
+int append(Network& network, Layer layer) {
+  network.layers.push_back(std::move(layer));
+  return network.size() - 1;
+}
+
+int append_argmax(Network& network, const Output& scores) {
+  const Shape shape = network.layers[scores.layer].shape;
   if (shape.channels == 1) {
     throw InputError("argmax needs at least two classes, but the model's output is " +
                      to_string(shape) + "; use `softmax: none`");
   }
-  network.layers.push_back({.kind = LayerKind::Argmax,
-                            .inputs = {network.size() - 1},
-                            .shape = shape,
-                            .layout = network.layers.back().layout});
-  name_layers(network);
+  return append(network, {.kind = LayerKind::Argmax,
+                          .inputs = {scores.layer},
+                          .shape = shape,
+                          .layout = scores.layout});
+}
+
+std::vector<int> counting(std::int64_t count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+int append_flattened(Network& network, int source) {
+  const Shape shape = network.layers[source].shape;
+  if (shape.pixels() == 1) return source;
+  return append(network, {.kind = LayerKind::Rearrange,
+                          .inputs = {source},
+                          .shape = {.channels = static_cast<int>(shape.size())},
+                          .layout = network.layers[source].layout,
+                          .sources = counting(shape.size())});
 }
 
 }  // namespace
 
 Network with_softmax_mode(Network network, SoftmaxMode mode) {
-  if (network.layers.back().kind == LayerKind::Softmax) {
-    if (network.layers.back().inputs.front() == 0) {
-      throw InputError("the model is only a softmax, so nothing is left to build without it");
+  if (mode == SoftmaxMode::Table) return network;
+  const bool has_one_output = network.outputs.empty();
+  if (has_one_output) {
+    network.outputs = {{.layer = network.size() - 1, .layout = network.layers.back().layout}};
+  }
+  for (Output& output : network.outputs) {
+    output.layer = logits_of(network, output.layer).value_or(output.layer);
+  }
+  Output& main = network.outputs.front();
+  if (mode == SoftmaxMode::Argmax && network.layers[main.layer].kind != LayerKind::Argmax) {
+    main.layer = append_argmax(network, main);
+  }
+  network = without_unused_layers(std::move(network));
+  if (has_one_output) {
+    network.layers.back().layout = std::move(network.outputs.front().layout);
+    network.outputs.clear();
+  }
+  name_layers(network);
+  return network;
+}
+
+Network with_outputs_joined(Network network) {
+  if (network.outputs.empty()) return network;
+  const auto size_of = [&](const Output& output) {
+    const Shape& shape = network.layers[output.layer].shape;
+    return Shape{shape.height, shape.width, 0};
+  };
+  const Shape first = size_of(network.outputs.front());
+  const bool are_alike = std::ranges::all_of(
+      network.outputs, [&](const Output& output) { return size_of(output) == first; });
+
+  Layer joined{.original_name = "outputs",
+               .kind = LayerKind::Concat,
+               .shape = are_alike ? first : Shape{.channels = 0}};
+  for (const Output& output : network.outputs) {
+    joined.inputs.push_back(are_alike ? output.layer : append_flattened(network, output.layer));
+    joined.shape.channels += network.layers[joined.inputs.back()].shape.channels;
+  }
+  joined.layout.dimensions = {joined.shape.height, joined.shape.width, joined.shape.channels};
+
+  int first_channel = 0;
+  for (std::size_t port = 0; port < joined.inputs.size(); ++port) {
+    const Shape& part = network.layers[joined.inputs[port]].shape;
+    std::vector<int>& order = network.outputs[port].layout.order;
+    if (order.empty()) order = counting(part.size());
+    for (int& element : order) {
+      element =
+          element / part.channels * joined.shape.channels + first_channel + element % part.channels;
     }
-    drop_softmax(network);
+    network.outputs[port].layer = network.size();
+    first_channel += part.channels;
   }
-  if (mode == SoftmaxMode::Argmax && network.layers.back().kind != LayerKind::Argmax) {
-    append_argmax(network);
-  }
+  append(network, std::move(joined));
+  name_layers(network);
   return network;
 }
 
 Network ending_at(Network network, int output) {
-  std::vector<bool> needed(output + 1);
-  needed[output] = true;
-  for (int index = output; index > 0; --index) {
+  network.outputs = {{.layer = output}};
+  network = without_unused_layers(std::move(network));
+  network.outputs.clear();
+  return network;
+}
+
+Network without_unused_layers(Network network) {
+  std::vector<bool> needed(network.size());
+  for (const Output& output : network.outputs) needed[output.layer] = true;
+  for (int index = network.size() - 1; index > 0; --index) {
     if (!needed[index]) continue;
     for (const int input : network.layers[index].inputs) needed[input] = true;
   }
-  Network kept;
-  std::vector<int> new_index(needed.size());
-  for (int index = 0; index <= output; ++index) {
+  std::vector<Layer> layers = std::exchange(network.layers, {});
+  std::vector<int> new_index(layers.size());
+  for (std::size_t index = 0; index < layers.size(); ++index) {
     if (!needed[index]) continue;
-    new_index[index] = kept.size();
-    Layer& layer = kept.layers.emplace_back(std::move(network.layers[index]));
-    for (int& input : layer.inputs) input = new_index[input];
+    for (int& input : layers[index].inputs) input = new_index[input];
+    new_index[index] = append(network, std::move(layers[index]));
   }
-  return kept;
+  for (Output& output : network.outputs) output.layer = new_index[output.layer];
+  return network;
 }
 
 }  // namespace dse

@@ -7,13 +7,20 @@
 namespace dse {
 
 /// What a design puts out where the model ends in a softmax.
-enum class SoftmaxMode : std::uint8_t { None, Argmax };
+enum class SoftmaxMode : std::uint8_t { None, Argmax, Table };
 
-/// Drops a final softmax, leaving the logits. Argmax then adds a layer in its place, or after the
-/// last layer if there was none. Throws InputError.
+/// None drops the softmax that an output ends in, with any quantiser after it, leaving the logits.
+/// Argmax then adds a layer after the main output. Table changes nothing. Throws InputError.
 Network with_softmax_mode(Network network, SoftmaxMode mode);
 
-/// Makes `output` the last layer, and drops the layers that it does not depend on.
+/// Hardware has one output port, so several outputs become the channels of one last layer: pixel by
+/// pixel if they are of one size, and else each flattened. It comes after the other passes.
+Network with_outputs_joined(Network network);
+
+/// Makes `output` the only one and the last layer, and drops the layers that it does not depend on.
 Network ending_at(Network network, int output);
+
+/// Drops the layers that none of `network.outputs` depends on.
+Network without_unused_layers(Network network);
 
 }  // namespace dse

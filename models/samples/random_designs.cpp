@@ -62,10 +62,10 @@ void add_random_layer(NetworkBuilder& builder, Random& random) {
 std::vector<LayerFormats> formats_for(const std::shared_ptr<const Network>& network,
                                       const auto& bits) {
   std::vector<LayerPrecision> precisions;
-  for (const Layer& layer : network->layers) {
+  for (int layer = 0; layer < network->size(); ++layer) {
     LayerPrecision& precision =
         precisions.emplace_back(LayerPrecision{.weights = BitCount{bits()}});
-    if (!keeps_format(layer.kind)) precision.activations = BitCount{bits()};
+    if (!keeps_format(*network, layer)) precision.activations = BitCount{bits()};
   }
   return choose_formats(*network, precisions,
                         measure_ranges(network, random_images(*network, 4)).ranges);

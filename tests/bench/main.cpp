@@ -40,7 +40,7 @@ std::shared_ptr<const Arithmetic> eight_bit_arithmetic() {
   const auto& [network, images] = workload();
   std::vector<LayerPrecision> precisions(network->size(), {.weights = BitCount{8}});
   for (int layer = 0; layer < network->size(); ++layer) {
-    if (!keeps_format(network->layers[layer].kind)) precisions[layer].activations = BitCount{8};
+    if (!keeps_format(*network, layer)) precisions[layer].activations = BitCount{8};
   }
   return settle_arithmetic(
       network, choose_formats(*network, precisions, measure_ranges(network, images).ranges));

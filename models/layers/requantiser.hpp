@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/number/fixed.hpp"
+
+namespace dse {
+
+/// A fixed-point value as its integer count of least significant bits.
+using Raw = std::int64_t;
+
+struct Line {
+  Raw multiplier = 1;
+  Wide offset = 0;
+
+  bool operator==(const Line&) const = default;
+};
+
+/// Two straight pieces. They cover a scale and shift, a leaky ReLU after them, and a threshold.
+struct BentLine {
+  Raw bend = 0;  ///< the least value that takes `above`
+  Line below;
+  Line above;
+
+  bool operator==(const BentLine&) const = default;
+};
+
+/// A function as a table.
+struct Lookup {
+  FixedFormat index;           ///< t is cast to this; its bits, read as unsigned, are the address
+  std::vector<Raw> entries;    ///< one for each address, in the output format
+  bool only_negative = false;  ///< t >= 0 passes the table by
+};
+
+/// The way from a layer's exact values to its output, where a ReLU and a cast are not enough:
+///
+///     v = input(exact value)
+///     t = (v * multiplier << shift) + offset, on the channel's line and v's side of its bend
+///     y = the table's entry for t, or else output(clamp(t, low, high))
+struct Requantiser {
+  /// Of at most 63 bits. It holds every exact value, but for an average, which it rounds.
+  FixedFormat input;
+  std::vector<BentLine> lines;  ///< one, or one for each channel
+  int shift = 0;
+  /// Signed, of at most 128 bits. It holds every t, `low` and `high`.
+  FixedFormat scaled;
+  std::optional<Wide> low;
+  std::optional<Wide> high;
+  std::optional<Lookup> table;
+};
+
+/// A softmax over one pixel's channels x, whose exact values v are:
+///
+///     e = exponentials[min((max(x) - x) >> dropped_bits, last)]
+///     n = the bits by which sum(e) is longer than 2^exponential_bits
+///     v = e * (reciprocals[the bits of sum(e) that follow its leading one] >> n)
+///
+/// Both tables have a power of two entries, from 2 to 2^10, and both begin with one.
+struct SoftmaxTables {
+  int dropped_bits = 0;
+  std::vector<Raw> exponentials;
+  int exponential_bits = 0;  ///< after the binary point; no fewer than address `reciprocals`
+  std::vector<Raw> reciprocals;
+  int reciprocal_bits = 0;  ///< after the binary point
+};
+
+}  // namespace dse

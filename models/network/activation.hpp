@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <vector>
+
+#include "models/number/format.hpp"
+
+namespace dse {
+
+enum class Activation : std::uint8_t { None, Relu, Leaky, Clip, Sigmoid, Tanh, Elu, Selu };
+
+/// The numbers that some activations take.
+struct ActivationConstants {
+  std::vector<double> slopes;  ///< Leaky: one, or one for each channel, which is a PReLU
+  double low = -std::numeric_limits<double>::infinity();  ///< Clip
+  double high = std::numeric_limits<double>::infinity();
+  double alpha = 1;  ///< Elu and Selu: gain * (x < 0 ? alpha * (e^x - 1) : x)
+  double gain = 1;
+
+  bool operator==(const ActivationConstants&) const = default;
+};
+
+/// A quantiser of the model's own: x becomes step * clamp(round(x / step), low, high). A zero point
+/// only moves `low` and `high`, so that zero stays zero and padding needs no care.
+struct Quantiser {
+  double step = 1;
+  std::int64_t low = -128;
+  std::int64_t high = 127;
+  Rounding rounding = Rounding::HalfEven;
+  bool is_bipolar = false;  ///< x becomes -step if it is negative, and else step
+
+  bool operator==(const Quantiser&) const = default;
+};
+
+/// "none", "relu", "leaky", "clip", "sigmoid", "tanh", "elu", "selu"
+std::string_view to_string(Activation activation);
+
+}  // namespace dse
