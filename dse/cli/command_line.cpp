@@ -9,7 +9,7 @@
 #include <array>
 
 #include "dse/cli/commands.hpp"
-#include "dse/study/names.hpp"
+#include "models/formats/spelling.hpp"
 #include "models/support/error.hpp"
 
 namespace dse {

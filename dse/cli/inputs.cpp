@@ -4,8 +4,8 @@
 
 #include "dse/cli/output.hpp"
 #include "dse/emit/vectors.hpp"
-#include "dse/study/names.hpp"
 #include "dse/study/study.hpp"
+#include "models/formats/spelling.hpp"
 
 namespace dse {
 namespace {

@@ -13,9 +13,9 @@
 #define CSV_IO_NO_THREAD
 #include <libfccp/csv.h>
 
-#include "dse/study/names.hpp"
 #include "dse/study/shipped.hpp"
-#include "dse/study/yaml.hpp"
+#include "models/formats/spelling.hpp"
+#include "models/formats/yaml.hpp"
 #include "models/support/files.hpp"
 
 namespace dse {

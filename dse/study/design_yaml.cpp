@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "dse/study/names.hpp"
 #include "dse/study/plan.hpp"
 #include "dse/study/study.hpp"
+#include "models/formats/spelling.hpp"
 #include "models/hardware/folding.hpp"
 
 namespace dse {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dse/study/setting.hpp"
+#include "models/formats/setting.hpp"
 
 namespace dse {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "dse/study/names.hpp"
+#include "models/formats/spelling.hpp"
 
 namespace dse {
 namespace {

@@ -8,10 +8,10 @@
 
 #include "dse/study/boards.hpp"
 #include "dse/study/keys.hpp"
-#include "dse/study/names.hpp"
 #include "dse/study/shipped.hpp"
-#include "dse/study/yaml.hpp"
 #include "models/formats/model_file.hpp"
+#include "models/formats/spelling.hpp"
+#include "models/formats/yaml.hpp"
 
 namespace dse {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "dse/study/plan.hpp"
-#include "dse/study/setting.hpp"
+#include "models/formats/setting.hpp"
 #include "models/network/passes.hpp"
 
 namespace dse {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "dse/study/setting.hpp"
+#include "models/formats/setting.hpp"
 
 namespace dse {
 

@@ -1,4 +1,4 @@
-#include "dse/study/yaml.hpp"
+#include "models/formats/yaml.hpp"
 
 #include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>

@@ -1,4 +1,4 @@
-#include "dse/study/names.hpp"
+#include "models/formats/spelling.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "dse/study/setting.hpp"
+#include "models/formats/setting.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include <optional>
 #include <utility>
 
-#include "dse/study/names.hpp"
+#include "models/formats/spelling.hpp"
 
 namespace dse {
 namespace {
