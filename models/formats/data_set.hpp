@@ -3,21 +3,45 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "models/network/network.hpp"
 
 namespace dse {
 
-/// Where images come from. Each value becomes (value * scale - mean) / deviation.
+/// [height, width] in a study, where one number stands for both.
+struct PictureSize {
+  int height = 0;
+  int width = 0;
+
+  bool operator==(const PictureSize&) const = default;
+};
+
+enum class ChannelOrder : std::uint8_t { Rgb, Bgr };
+
+/// Where images come from; the comments start with the keys under `data:`. A picture is resized,
+/// cropped and put in channel order. Then each value becomes
+/// (value * scale - mean - mean image) / deviation.
 struct DataSource {
-  std::filesystem::path images;  ///< CIFAR-10 binary, MNIST IDX (gzipped or not), or .npy
-  std::filesystem::path labels;  ///< IDX or .npy; CIFAR-10 files carry their own
-  std::filesystem::path folder;  ///< in place of both: the test set of a CIFAR-10 or MNIST folder
-  double scale = 1;
-  std::vector<double> mean;       ///< none, one, or one for each channel
-  std::vector<double> deviation;  ///< likewise
-  std::optional<std::int64_t> limit;
+  /// `images`: CIFAR-10 binary, MNIST IDX, .npy, CSV rows, a PNG or JPEG, or any `folder`.
+  std::filesystem::path images;
+  /// `labels`: IDX, .npy, or text with a label, or a picture's name and its label, on each line.
+  std::filesystem::path labels;
+  /// `folder`, in place of `images`: PNG and JPEG files, or a CIFAR-10 or MNIST folder's test set.
+  std::filesystem::path folder;
+  double scale = 1;               ///< `scale`
+  std::vector<double> mean;       ///< `mean`: none, one, or one for each of the model's channels
+  std::vector<double> deviation;  ///< `std`: likewise
+  std::optional<std::int64_t> limit;  ///< `limit`
+
+  std::filesystem::path mean_image;   ///< `mean_image`, or a `mean` that is a .binaryproto or .npy
+  std::optional<PictureSize> resize;  ///< `resize: [height, width]`, which may stretch
+  std::optional<int> shorter_side;    ///< `resize: N`, one number, which keeps the proportions
+  std::optional<PictureSize> crop;    ///< `crop`: the centre; by default the model's input size
+  ChannelOrder channel_order = ChannelOrder::Rgb;  ///< `channel_order: rgb | bgr`, the model's
+  /// `label_column` of a CSV file: a header's name, a number from 1, `first`, `last` or `none`.
+  std::string label_column;
 };
 
 struct DataSet {

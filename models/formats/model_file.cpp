@@ -40,12 +40,13 @@ const ModelFormat* find_format(const fs::path& path) {
 
 }  // namespace
 
-Network load_network(const fs::path& path) {
-  const ModelFormat* const format = find_format(path);
+Network load_network(const fs::path& model, const fs::path& weights) {
+  if (!weights.empty()) throw InputError({weights}, "only a .prototxt model takes weights");
+  const ModelFormat* const format = find_format(model);
   if (format == nullptr || format->read == nullptr) {
-    throw InputError({path}, "only .onnx models can be read; export the network to ONNX");
+    throw InputError({model}, "only .onnx models can be read; export the network to ONNX");
   }
-  return located({path}, [&] { return format->read(path); });
+  return located({model}, [&] { return format->read(model); });
 }
 
 bool is_model_file(const fs::path& path) { return find_format(path) != nullptr; }

@@ -6,10 +6,14 @@
 
 namespace dse {
 
-/// Imports a model, choosing the reader by the file's extension. Throws InputError.
-Network load_network(const std::filesystem::path& path);
+/// Imports a model, choosing the reader by the file's extension: .onnx, .prototxt, a .yaml layer
+/// list or a .csv topology. Only a prototxt takes `weights`, its .caffemodel; without them it is a
+/// network without weights, as layer lists and topologies always are. Throws InputError.
+Network load_network(const std::filesystem::path& model, const std::filesystem::path& weights = {});
 
-/// Whether the extension is that of a model, as opposed to a study.
+/// Whether the file is a model, as opposed to a study. The extension decides, except for YAML,
+/// which is read: a layer list has no `model`, and has `input` or a list under `layers`.
+/// A YAML file that is missing or malformed is no model.
 bool is_model_file(const std::filesystem::path& path);
 
 }  // namespace dse
