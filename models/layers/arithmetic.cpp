@@ -9,7 +9,7 @@
 
 #include "models/layers/exact_values.hpp"
 #include "models/layers/kernels/window_layout.hpp"
-#include "models/layers/layer_error.hpp"
+#include "models/layers/naming_layer.hpp"
 #include "models/number/fixed.hpp"
 
 namespace dse {

@@ -1,6 +1,5 @@
 #include "models/layers/inference.hpp"
 
-#include <fmt/format.h>
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
@@ -8,24 +7,13 @@
 #include <cmath>
 #include <limits>
 
-#include "models/layers/kernels/kernel.hpp"
-#include "models/layers/kernels/output_cast.hpp"
-#include "models/layers/kernels/simd.hpp"
+#include "models/layers/kernels/network_code.hpp"
 #include "models/support/error.hpp"
 
 namespace dse {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-/// Small networks take several images at a time, so that each weight is fetched once for them all.
-int images_per_group(const Network& network) {
-  constexpr std::int64_t kCachedValues = 16384;
-  constexpr std::int64_t kMostImages = 16;
-  std::int64_t largest = 1;
-  for (const Layer& layer : network.layers) largest = std::max(largest, layer.shape.size());
-  return static_cast<int>(std::clamp<std::int64_t>(kCachedValues / largest, 1, kMostImages));
-}
 
 /// The buffer that each layer writes: the first whose last reader has run.
 std::vector<int> assign_buffers(const Network& network) {
@@ -43,12 +31,6 @@ std::vector<int> assign_buffers(const Network& network) {
   return buffers;
 }
 
-void scale_to_real(std::span<const Raw> values, const FixedFormat& format, double* reals) {
-  const double step = std::ldexp(1.0, -format.fraction_bits());
-  std::ranges::transform(values, reals,
-                         [step](Raw raw) { return static_cast<double>(raw) * step; });
-}
-
 Batch empty_batch(std::int64_t count, const Layer& layer) {
   const std::int64_t size = layer.shape.size();
   return {.count = count, .size = size, .values = std::vector<double>(count * size)};
@@ -64,25 +46,11 @@ class Pass {
         keep_layers_(options.keep_layers),
         track_ranges_(track_ranges),
         buffer_of_(assign_buffers(network_)),
-        kernels_(network_.size()),
-        workers_(network_.size()) {
-    ensure(options.datapaths.empty() || options.datapaths.size() == network_.layers.size(),
-           "every layer needs a datapath");
-    for (int index = 1; index < network_.size(); ++index) {
-      const Layer& layer = network_.layers[index];
-      const Geometry whole{network_.input_shape(index), layer.window, layer.shape.channels};
-      kernels_[index] = make_kernel<Value>(
-          {arithmetic, index, whole},
-          options.datapaths.empty() ? Datapath::Im2col : options.datapaths[index]);
-    }
-  }
+        code_(arithmetic, options.datapaths),
+        workers_(network_.size()) {}
 
   Inference run(const Batch& images) {
-    const Shape& input = network_.layers.front().shape;
-    if (images.size != input.size()) {
-      throw InputError(fmt::format("each image has {} values, but the network takes {}",
-                                   images.size, to_string(input)));
-    }
+    code_.check_size(images);
     Inference result{.outputs = empty_batch(images.count, network_.layers.back()),
                      .overflows = std::vector<Overflows>(network_.size())};
     if (keep_layers_) {
@@ -90,7 +58,7 @@ class Pass {
         result.layers.push_back(empty_batch(images.count, layer));
       }
     }
-    const std::int64_t group = images_per_group(network_);
+    const std::int64_t group = code_.images_per_group();
     tbb::parallel_for(std::int64_t{0}, images.count, group, [&](std::int64_t first) {
       run_group(images, first, static_cast<int>(std::min(group, images.count - first)), result);
     });
@@ -136,7 +104,8 @@ class Pass {
       const std::span<Value> outputs(worker.buffers[buffer_of_[index]].at_least(size), size);
       if (index == 0) {
         worker.overflows[0].output +=
-            cast_images(std::span(images.values).subspan(first * images.size, size), outputs);
+            cast_input(arithmetic_, std::span(images.values).subspan(first * images.size, size),
+                       outputs.data());
       } else {
         worker.overflows[index] += run_layer(index, count, outputs.data(), worker);
       }
@@ -153,26 +122,12 @@ class Pass {
     for (const int input : network_.layers[index].inputs) {
       worker.ports.push_back(worker.buffers[buffer_of_[input]].data());
     }
-    return kernels_[index]->run({.inputs = worker.ports, .images = count, .outputs = outputs},
-                                worker.scratch);
-  }
-
-  std::int64_t cast_images(std::span<const double> reals, std::span<Value> values) const {
-    const Activation activation = network_.layers.front().activation;
-    if constexpr (std::is_same_v<Value, Raw>) {
-      return cast_reals(reals, activation, arithmetic_.output_format(0), values.data());
-    } else {
-      return OutputCast<Value>(activation)(reals.data(), std::ssize(reals), values.data());
-    }
+    return code_.run(index, {.inputs = worker.ports, .images = count, .outputs = outputs},
+                     worker.scratch);
   }
 
   void store(int layer, std::span<const Value> values, std::int64_t first, Batch& batch) const {
-    double* reals = &batch.values[first * batch.size];
-    if constexpr (std::is_same_v<Value, Raw>) {
-      scale_to_real(values, arithmetic_.output_format(layer), reals);
-    } else {
-      std::ranges::copy(values, reals);
-    }
+    store_reals(arithmetic_.layers[layer].formats, values, &batch.values[first * batch.size]);
   }
 
   const Arithmetic& arithmetic_;
@@ -180,7 +135,7 @@ class Pass {
   bool keep_layers_;
   bool track_ranges_;
   std::vector<int> buffer_of_;
-  std::vector<std::unique_ptr<const LayerKernel<Value>>> kernels_;
+  NetworkCode<Value> code_;
   tbb::enumerable_thread_specific<Worker> workers_;
 };
 
@@ -188,11 +143,9 @@ class Pass {
 
 Inference infer(const Arithmetic& arithmetic, const Batch& images,
                 const InferenceOptions& options) {
-  if (arithmetic.is_fixed()) return Pass<Raw>(arithmetic, options).run(images);
-  if (arithmetic.layers.front().formats.output == Format(FloatFormat{32})) {
-    return Pass<float>(arithmetic, options).run(images);
-  }
-  return Pass<double>(arithmetic, options).run(images);
+  return with_value_type(arithmetic, [&]<typename Value>(Value) {
+    return Pass<Value>(arithmetic, options).run(images);
+  });
 }
 
 FloatRun measure_ranges(const std::shared_ptr<const Network>& network, const Batch& images) {
@@ -200,6 +153,24 @@ FloatRun measure_ranges(const std::shared_ptr<const Network>& network, const Bat
   Pass<float> pass(*arithmetic, {}, /*track_ranges=*/true);
   Batch outputs = pass.run(images).outputs;
   return {.outputs = std::move(outputs), .ranges = pass.ranges()};
+}
+
+std::vector<Raw> cast_images(const Arithmetic& arithmetic, std::span<const double> images) {
+  std::vector<Raw> raws(images.size());
+  cast_input(arithmetic, images, raws.data());
+  return raws;
+}
+
+std::vector<double> to_real(const Arithmetic& arithmetic, int layer, std::span<const Raw> values) {
+  std::vector<double> reals(values.size());
+  store_reals(arithmetic.layers[layer].formats, values, reals.data());
+  return reals;
+}
+
+std::vector<Raw> to_raw(const Arithmetic& arithmetic, int layer, std::span<const double> values) {
+  std::vector<Raw> raws(values.size());
+  store_raws(arithmetic.layers[layer].formats, values, raws.data());
+  return raws;
 }
 
 std::vector<Raw> to_raw(std::span<const double> values, const FixedFormat& format) {
@@ -210,7 +181,7 @@ std::vector<Raw> to_raw(std::span<const double> values, const FixedFormat& forma
 
 std::vector<double> to_real(std::span<const Raw> values, const FixedFormat& format) {
   std::vector<double> reals(values.size());
-  scale_to_real(values, format, reals.data());
+  store_reals({.output = format}, values, reals.data());
   return reals;
 }
 

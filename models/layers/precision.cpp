@@ -7,7 +7,7 @@
 #include <cmath>
 #include <span>
 
-#include "models/layers/layer_error.hpp"
+#include "models/layers/naming_layer.hpp"
 #include "models/number/fixed.hpp"
 
 namespace dse {
@@ -136,7 +136,14 @@ std::vector<LayerFormats> choose_formats(const Network& network,
 
 std::vector<LayerFormats> float_formats(const Network& network) {
   const FloatFormat single{32};
-  return {network.layers.size(), {.output = single, .weights = single, .bias = single}};
+  std::vector<LayerFormats> formats;
+  for (const Layer& layer : network.layers) {
+    formats.push_back({.output = single,
+                       .weights = single,
+                       .bias = single,
+                       .has_own_output = layer.quantiser.has_value()});
+  }
+  return formats;
 }
 
 }  // namespace dse

@@ -15,23 +15,30 @@ Geometry one_window(const Network& network, int layer, Datapath datapath) {
   const auto side = [datapath](const Axis& axis) {
     return datapath == Datapath::Winograd ? tile_inputs(axis) : axis.kernel;
   };
-  return {.input = {side(rows), side(columns), network.input_shape(layer).channels},
+  const Layer& source = network.layers[layer];
+  const Shape& read = only_moves(source.kind) ? source.shape : network.input_shape(layer);
+  return {.input = {side(rows), side(columns), read.channels},
           .window = {{.kernel = rows.kernel}, {.kernel = columns.kernel}},
-          .output_channels = network.layers[layer].shape.channels};
+          .output_channels = source.shape.channels};
 }
 
 class KernelWindowCode final : public WindowCode {
  public:
-  KernelWindowCode(const Arithmetic& arithmetic, int layer, Datapath datapath)
-      : geometry_(one_window(*arithmetic.network, layer, datapath)),
-        kernel_(make_kernel<Raw>({arithmetic, layer, geometry_}, datapath)),
-        ports_(arithmetic.network->layers[layer].inputs.size()) {}
+  KernelWindowCode(const KernelSource& source, Datapath datapath)
+      : kernel_(make_kernel<Raw>(source, datapath)),
+        output_size_(source.geometry.output().size()),
+        ports_(source.layer().inputs.size()),
+        reads_in_place_(ports_.size() == 1 && source.layer().groups == 1) {
+    for (int port = 0; port < std::ssize(ports_); ++port) {
+      port_sizes_.push_back(source.geometry.input.pixels() * source.port_channels(port));
+      unit_size_ += port_sizes_.back();
+    }
+  }
 
   void compute(std::span<const Raw> windows, std::span<const int> cells,
                std::span<Raw> outputs) override {
     const int units = static_cast<int>(cells.size());
-    ensure(std::ssize(windows) >= units * std::ssize(ports_) * geometry_.input.size() &&
-               std::ssize(outputs) >= units * geometry_.output().size(),
+    ensure(std::ssize(windows) >= units * unit_size_ && std::ssize(outputs) >= units * output_size_,
            "the buffers are too small for their units");
     find_ports(windows, units);
     kernel_->run({.inputs = ports_, .images = units, .outputs = outputs.data(), .cells = cells},
@@ -39,27 +46,29 @@ class KernelWindowCode final : public WindowCode {
   }
 
  private:
-  /// Kernels take each port's windows side by side.
+  /// Kernels take each port's windows side by side, and depthwise ones read past the last.
   void find_ports(std::span<const Raw> windows, int units) {
-    if (ports_.size() == 1) {
+    if (reads_in_place_) {
       ports_[0] = windows.data();
       return;
     }
-    const std::int64_t size = geometry_.input.size();
-    by_port_.resize(windows.size());
-    Raw* next = by_port_.data();
-    for (std::size_t port = 0; port < ports_.size(); ++port) {
+    Raw* next = by_port_.at_least(units * unit_size_);
+    std::int64_t first = 0;
+    for (std::size_t port = 0; port < ports_.size(); first += port_sizes_[port++]) {
       ports_[port] = next;
       for (int unit = 0; unit < units; ++unit) {
-        next = std::copy_n(&windows[(unit * ports_.size() + port) * size], size, next);
+        next = std::copy_n(&windows[unit * unit_size_ + first], port_sizes_[port], next);
       }
     }
   }
 
-  Geometry geometry_;
-  std::unique_ptr<const LayerKernel<Raw>> kernel_;
+  KernelPointer<Raw> kernel_;
+  std::int64_t output_size_;
   std::vector<const Raw*> ports_;
-  std::vector<Raw> by_port_;
+  bool reads_in_place_;
+  std::vector<std::int64_t> port_sizes_;
+  std::int64_t unit_size_ = 0;
+  Buffer<Raw> by_port_;
   Scratch scratch_;
 };
 
@@ -67,10 +76,12 @@ class KernelWindowCode final : public WindowCode {
 
 std::unique_ptr<WindowCode> make_window_code(const Arithmetic& arithmetic, int layer,
                                              Datapath datapath) {
-  const LayerKind kind = arithmetic.network->layers[layer].kind;
-  ensure(arithmetic.is_fixed() && kind != LayerKind::Input && kind != LayerKind::Rearrange,
+  const Network& network = *arithmetic.network;
+  ensure(arithmetic.is_fixed() && network.has_weights && layer > 0,
          "this layer has no window code");
-  return std::make_unique<KernelWindowCode>(arithmetic, layer, datapath);
+  return std::make_unique<KernelWindowCode>(
+      KernelSource{arithmetic, layer, one_window(network, layer, datapath), /*is_gathered=*/true},
+      datapath);
 }
 
 }  // namespace dse

@@ -6,6 +6,9 @@ namespace dse {
 
 std::optional<std::string> winograd_obstacle(const Layer& layer) {
   if (layer.kind != LayerKind::Convolution) return "it is not a convolution";
+  if (layer.groups > 1) {
+    return fmt::format("it has {} groups, and Winograd takes only 1", layer.groups);
+  }
   const auto& [rows, columns] = layer.window;
   const auto suits = [](const Axis& axis) { return axis.kernel == 1 || axis.kernel == 3; };
   if (!suits(rows) || !suits(columns) || layer.window.taps() == 1) {

@@ -13,7 +13,7 @@ namespace dse {
 enum class Datapath : std::uint8_t { Im2col, Winograd };
 
 /// Why Winograd cannot compute a layer; nothing if it can. It takes 3x3 kernels as F(2x2,3x3), and
-/// 1x3 and 3x1 kernels as F(2,3), without stride or dilation.
+/// 1x3 and 3x1 kernels as F(2,3), without stride, dilation or groups.
 std::optional<std::string> winograd_obstacle(const Layer& layer);
 
 /// The outputs of one Winograd tile along an axis: 2 where the kernel is 3, and 1 where it is 1.

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "models/layers/kernels/dot_products.hpp"
+#include "models/layers/kernels/filter_groups.hpp"
 #include "models/layers/kernels/kernel.hpp"
 #include "models/layers/kernels/window_layout.hpp"
 
@@ -14,32 +14,19 @@ namespace {
 /// What follows a layer's products.
 template <typename Value>
 struct Finish {
-  std::optional<OutputCast<Value>> wrap;  ///< into an accumulator that the sums can overflow
+  std::optional<FixedCast> wrap;  ///< into an accumulator that the sums can overflow
   OutputCast<Value> output;
 };
-
-std::vector<int> value_offsets(const WindowLayout& layout) {
-  std::vector<int> offsets;
-  for (const int tap : layout.taps()) {
-    for (int channel = 0; channel < layout.channels(); ++channel) offsets.push_back(tap + channel);
-  }
-  return offsets;
-}
 
 template <typename Value, typename Operand, typename Sum>
 class Convolution final : public LayerKernel<Value> {
  public:
   template <typename Weight, typename Bias>
-  Convolution(const Geometry& geometry, const std::vector<Weight>& weights,
+  Convolution(const KernelSource& source, const std::vector<Weight>& weights,
               const std::vector<Bias>& bias, const ProductRule& rule, const Finish<Value>& finish)
-      : layout_(geometry.input, geometry.window),
-        filters_(geometry.output_channels),
-        products_(
-            value_offsets(layout_),
-            [&weights, length = weights.size() / bias.size()](int filter, std::size_t k) {
-              return weights[filter * length + k];
-            },
-            {bias.begin(), bias.end()}, rule),
+      : layout_(source.geometry.input, source.geometry.window),
+        filters_(source.geometry.output_channels),
+        products_(layout_, source.layer().groups, weights, bias, rule),
         finish_(finish) {}
 
   Overflows run(const KernelCall<Value>& call, Scratch& scratch) const override {
@@ -48,8 +35,10 @@ class Convolution final : public LayerKernel<Value> {
     layout_.for_each_strip(call.images, [&](std::int64_t first, auto origins) {
       const std::int64_t count = std::ssize(origins) * filters_;
       Sum* sums = scratch.sums.at_least<Sum>(count);
-      products_(values, origins, sums);
-      if (finish_.wrap) overflows.accumulator += (*finish_.wrap)(sums, count, sums);
+      products_(values, origins, sums, scratch);
+      if constexpr (std::is_same_v<Value, Raw>) {
+        if (finish_.wrap) overflows.accumulator += (*finish_.wrap)(sums, count, sums);
+      }
       overflows.output += finish_.output(sums, count, call.outputs + first * filters_);
     });
     return overflows;
@@ -58,20 +47,20 @@ class Convolution final : public LayerKernel<Value> {
  private:
   WindowLayout layout_;
   int filters_;
-  DotProducts<Operand, Sum> products_;
+  FilterGroups<Operand, Sum> products_;
   Finish<Value> finish_;
 };
 
 /// Wrapping once at the end gives the bits of wrapping after every addition.
 Finish<Raw> finish_sums(const KernelSource& source, const SumPlan& plan) {
   const std::optional<FixedFormat>& accumulator = source.settled().formats.accumulator;
-  std::optional<OutputCast<Raw>> wrap;
+  std::optional<FixedCast> wrap;
   ExactValues held = plan.sums;
   if (accumulator && !raw_range(*accumulator).holds(plan.range)) {
     wrap.emplace(plan.sums, Activation::None, *accumulator);
     held.bits = raw_range(*accumulator).signed_bits();
   }
-  return {wrap, {held, source.layer().activation, source.arithmetic.output_format(source.index)}};
+  return {wrap, {source.arithmetic, source.index, held}};
 }
 
 KernelPointer<Raw> make_fixed_convolution(const KernelSource& source) {
@@ -89,8 +78,8 @@ KernelPointer<Raw> make_fixed_convolution(const KernelSource& source) {
       .result = std::max(finish.wrap ? finish.wrap->lane_bits() : 0, finish.output.lane_bits())};
 
   const auto make = [&]<typename Operand, typename Sum>(Operand, Sum) -> KernelPointer<Raw> {
-    return std::make_unique<Convolution<Raw, Operand, Sum>>(source.geometry, weights.values,
-                                                            plan.bias, rule, finish);
+    return std::make_unique<Convolution<Raw, Operand, Sum>>(source, weights.values, plan.bias, rule,
+                                                            finish);
   };
   return with_lanes(fastest_lanes(widths, rule), make);
 }
@@ -103,8 +92,8 @@ KernelPointer<Value> make_convolution(const KernelSource& source) {
     return make_fixed_convolution(source);
   } else {
     return std::make_unique<Convolution<Value, Value, Value>>(
-        source.geometry, source.layer().weights, source.layer().bias, ProductRule{},
-        Finish<Value>{.output = make_output_cast<Value>(source)});
+        source, source.layer().weights, source.layer().bias, ProductRule{},
+        Finish<Value>{.output = {source.arithmetic, source.index}});
   }
 }
 

@@ -32,7 +32,8 @@ void multiply_wide(const DotJob<Wide, Wide>& job) {
     for (int filter = 0; filter < job.filters; ++filter) {
       Wide sum = 0;
       for (const int step : job.steps) {
-        const Wide product = job.values[origin + step] * *weight++;
+        const Wide product =
+            job.values[origin + step + (job.is_depthwise ? filter : 0)] * *weight++;
         sum += job.rule.dropped_bits == 0
                    ? product
                    : drop_bits(product, job.rule.dropped_bits, job.rule.rounding);

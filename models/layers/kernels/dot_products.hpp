@@ -18,11 +18,15 @@ void multiply_wide(const DotJob<Wide, Wide>& job);
 template <typename Operand, typename Sum>
 class DotProducts {
  public:
-  /// `weight(filter, k)` multiplies the value at `offsets[k]` from a window's origin.
+  /// `weight(filter, k)` multiplies the value at `offsets[k]` from a window's origin, or if
+  /// `is_depthwise`, the value `filter` places after that one.
   template <typename Weight>
   DotProducts(std::span<const int> offsets, const Weight& weight, std::vector<Sum> bias,
-              const ProductRule& rule)
-      : filters_(static_cast<int>(bias.size())), rule_(rule), bias_(std::move(bias)) {
+              const ProductRule& rule, bool is_depthwise = false)
+      : filters_(static_cast<int>(bias.size())),
+        is_depthwise_(is_depthwise),
+        rule_(rule),
+        bias_(std::move(bias)) {
     const std::vector<int> slots = plan_steps(offsets);
     const std::size_t lanes = kernel_.lanes;
     bias_.resize(round_up(bias_.size(), lanes));
@@ -39,7 +43,8 @@ class DotProducts {
 
   /// Writes [window][filter]. Both arrays need a Buffer's room past their ends.
   void operator()(const Operand* values, std::span<const std::int64_t> origins, Sum* sums) const {
-    kernel_.run({values, origins, steps_, weights_.data(), bias_.data(), filters_, rule_, sums});
+    kernel_.run({values, origins, steps_, weights_.data(), bias_.data(), filters_, is_depthwise_,
+                 rule_, sums});
   }
 
  private:
@@ -66,6 +71,7 @@ class DotProducts {
 
   DotKernel<Operand, Sum> kernel_ = find_kernel();
   int filters_;
+  bool is_depthwise_;
   ProductRule rule_;
   std::vector<Sum> bias_;
   std::vector<int> steps_;

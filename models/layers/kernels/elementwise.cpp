@@ -1,145 +1,119 @@
-// The layers that have no window.
+// The layers that combine their inputs value by value.
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 
 #include "models/layers/kernels/kernel.hpp"
-#include "models/support/error.hpp"
+#include "models/support/integers.hpp"
 
 namespace dse {
 namespace {
 
-template <typename Value, typename Sum>
-class Add final : public LayerKernel<Value> {
+/// What a port's values are multiplied by. Shifts are quicker, where they will do.
+template <typename Sum>
+class Factor {
  public:
-  explicit Add(const KernelSource& source)
-      : size_(source.geometry.input.size()),
-        shifts_(source.layer().inputs.size()),
-        cast_(make_output_cast<Value>(source)) {
-    if constexpr (std::is_same_v<Value, Raw>) {
-      const int fraction_bits = exact_values(source.arithmetic, source.index).fraction_bits;
-      for (int port = 0; port < std::ssize(shifts_); ++port) {
-        shifts_[port] =
-            fraction_bits - source.arithmetic.input_format(source.index, port).fraction_bits();
+  explicit Factor(Wide factor)
+      : factor_(static_cast<Sum>(factor)),
+        shift_((factor & (factor - 1)) == 0 ? signed_bits(factor) - 2 : -1) {}
+
+  /// Calls `use(at, value times the factor)` for each of `count` values.
+  template <typename Value, typename Use>
+  void apply(const Value* values, std::int64_t count, Use use) const {
+    const Sum factor = factor_;
+    const int shift = shift_;
+    for (std::int64_t at = 0; at < count; ++at) {
+      if constexpr (std::is_floating_point_v<Sum>) {
+        use(at, values[at]);
+      } else {
+        use(at, shift >= 0 ? Sum{values[at]} << shift : values[at] * factor);
       }
+    }
+  }
+
+ private:
+  Sum factor_;
+  int shift_;
+};
+
+/// An Add, a Multiply or a Concat; with one input, what passes a layer's values to its cast.
+template <typename Value, typename Sum>
+class Combination final : public LayerKernel<Value> {
+ public:
+  explicit Combination(const KernelSource& source)
+      : kind_(source.layer().kind),
+        pixels_(source.geometry.input.pixels()),
+        channels_(source.geometry.output_channels),
+        cast_(source.arithmetic, source.index) {
+    const std::vector<Wide>& factors = source.settled().port_factors;
+    for (int port = 0; port < std::ssize(source.layer().inputs); ++port) {
+      ports_.push_back({.channels = source.port_channels(port),
+                        .factor = Factor<Sum>(factors.empty() ? 1 : factors[port])});
     }
   }
 
   Overflows run(const KernelCall<Value>& call, Scratch& scratch) const override {
     constexpr std::int64_t kCachedValues = 512;
-    Sum* sums = scratch.sums.at_least<Sum>(kCachedValues);
+    const std::int64_t strip = ceil_div(kCachedValues, channels_);
+    Sum* sums = scratch.sums.at_least<Sum>(strip * channels_);
     Overflows overflows;
-    for (std::int64_t first = 0; first < call.images * size_; first += kCachedValues) {
-      const std::int64_t count = std::min(kCachedValues, call.images * size_ - first);
-      for (std::size_t port = 0; port < shifts_.size(); ++port) {
-        const Value* values = call.inputs[port] + first;
-        const int shift = shifts_[port];
-        for (std::int64_t at = 0; at < count; ++at) {
-          sums[at] = port == 0 ? aligned(values[at], shift) : sums[at] + aligned(values[at], shift);
-        }
+    for (std::int64_t first = 0; first < call.images * pixels_; first += strip) {
+      const std::int64_t pixels = std::min(strip, call.images * pixels_ - first);
+      if (kind_ == LayerKind::Concat) {
+        concatenate(call.inputs, first, pixels, sums);
+      } else {
+        combine(call.inputs, first * channels_, pixels * channels_, sums);
       }
-      overflows.output += cast_(sums, count, call.outputs + first);
+      overflows.output += cast_(sums, pixels * channels_, call.outputs + first * channels_);
     }
     return overflows;
   }
 
  private:
-  static Sum aligned(Sum value, int shift) {
-    if constexpr (std::is_same_v<Value, Raw>) value <<= shift;
-    return value;
-  }
+  struct Port {
+    std::int64_t channels;
+    Factor<Sum> factor;
+  };
 
-  std::int64_t size_;
-  std::vector<int> shifts_;  ///< that line each port up with the finest
-  OutputCast<Value> cast_;
-};
-
-/// Maps each run of `length` values to as many outputs, then casts them.
-template <typename Value, typename Map>
-class Mapping final : public LayerKernel<Value> {
- public:
-  Mapping(const KernelSource& source, std::int64_t length, Map map)
-      : size_(source.geometry.input.size()),
-        length_(length),
-        map_(map),
-        cast_(make_output_cast<Value>(source)) {}
-
-  Overflows run(const KernelCall<Value>& call, Scratch& /*scratch*/) const override {
-    const std::int64_t count = call.images * size_;
-    for (std::int64_t first = 0; first < count; first += length_) {
-      map_(std::span(call.inputs[0] + first, length_), std::span(call.outputs + first, length_));
+  void combine(std::span<const Value* const> inputs, std::int64_t first, std::int64_t count,
+               Sum* sums) const {
+    for (std::size_t port = 0; port < ports_.size(); ++port) {
+      const auto each = [&](auto use) {
+        ports_[port].factor.apply(inputs[port] + first, count, use);
+      };
+      if (port == 0) {
+        each([sums](std::int64_t at, Sum value) { sums[at] = value; });
+      } else if (kind_ == LayerKind::Multiply) {
+        each([sums](std::int64_t at, Sum value) { sums[at] *= value; });
+      } else {
+        each([sums](std::int64_t at, Sum value) { sums[at] += value; });
+      }
     }
-    return {.output = cast_(call.outputs, count, call.outputs)};
   }
 
- private:
-  std::int64_t size_;
-  std::int64_t length_;
-  Map map_;
+  void concatenate(std::span<const Value* const> inputs, std::int64_t first, std::int64_t pixels,
+                   Sum* out) const {
+    for (std::int64_t pixel = first; pixel < first + pixels; ++pixel) {
+      for (std::size_t port = 0; port < ports_.size(); ++port) {
+        const auto& [channels, factor] = ports_[port];
+        factor.apply(inputs[port] + pixel * channels, channels,
+                     [out](std::int64_t at, Sum value) { out[at] = value; });
+        out += channels;
+      }
+    }
+  }
+
+  LayerKind kind_;
+  std::int64_t pixels_;
+  std::int64_t channels_;
+  std::vector<Port> ports_;
   OutputCast<Value> cast_;
 };
-
-template <typename Value, typename Map>
-KernelPointer<Value> make_mapping(const KernelSource& source, std::int64_t length, Map map) {
-  return std::make_unique<Mapping<Value, Map>>(source, length, map);
-}
-
-template <typename Value>
-void one_hot(std::span<const Value> scores, std::span<Value> out) {
-  std::ranges::fill(out, 0);
-  out[std::ranges::max_element(scores) - scores.begin()] = 1;
-}
-
-/// e^x for x <= 0. The C library picks its own by processor, and their last bits can differ.
-double portable_exp(double x) {
-  constexpr double kUnderflow = -746;
-  constexpr int kTerms = 14;
-  // ln 2 in two parts, the first short enough that its multiples are exact.
-  constexpr double kLn2High = 0x1.62e42feep-1;
-  constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
-  if (std::isnan(x)) return x;
-  if (x < kUnderflow) return 0;
-  const double halvings = std::round(x * std::numbers::log2e);
-  const double rest = x - halvings * kLn2High - halvings * kLn2Low;
-  double series = 1;
-  for (int term = kTerms; term > 0; --term) series = 1 + series * (rest / term);
-  return std::ldexp(series, static_cast<int>(halvings));
-}
-
-template <typename Real>
-void softmax(std::span<const Real> scores, std::span<Real> out) {
-  const double greatest = std::ranges::max(scores);
-  double total = 0;
-  for (std::size_t at = 0; at < scores.size(); ++at) {
-    out[at] = static_cast<Real>(portable_exp(scores[at] - greatest));
-    total += out[at];
-  }
-  for (Real& value : out) value = static_cast<Real>(value / total);
-}
 
 }  // namespace
 
 template <typename Value>
 KernelPointer<Value> make_elementwise(const KernelSource& source) {
-  const Layer& layer = source.layer();
-  const Shape& input = source.geometry.input;
-  switch (layer.kind) {
-    case LayerKind::Add:
-    case LayerKind::Activation: return make_summing<Add, Value>(source);
-    case LayerKind::Rearrange:
-      ensure(std::ssize(layer.sources) == input.size(), "a rearrangement keeps every value");
-      return make_mapping<Value>(source, input.size(), [&layer](auto values, auto out) {
-        std::ranges::transform(layer.sources, out.begin(), [&](int from) { return values[from]; });
-      });
-    case LayerKind::Argmax: return make_mapping<Value>(source, input.channels, one_hot<Value>);
-    case LayerKind::Softmax:
-      if constexpr (std::is_floating_point_v<Value>) {
-        return make_mapping<Value>(source, input.channels, softmax<Value>);
-      }
-      [[fallthrough]];
-    default: broken_invariant("this layer has no kernel");
-  }
+  return make_summing<Combination, Value>(source);
 }
 
 template KernelPointer<Raw> make_elementwise(const KernelSource&);

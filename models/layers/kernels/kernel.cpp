@@ -26,12 +26,28 @@ KernelPointer<Value> make_kernel(const KernelSource& source, Datapath datapath) 
     }
     refuse_winograd(source);
   }
-  const Layer& layer = source.layer();
-  if (layer.multiplies()) return make_convolution<Value>(source);
-  if (layer.kind == LayerKind::MaxPool || layer.kind == LayerKind::AveragePool) {
-    return make_pool<Value>(source);
+  switch (source.layer().kind) {
+    case LayerKind::Convolution:
+    case LayerKind::Dense: return make_convolution<Value>(source);
+    case LayerKind::MaxPool:
+    case LayerKind::AveragePool: return make_pool<Value>(source);
+    case LayerKind::Softmax:
+    case LayerKind::Argmax: return make_scores<Value>(source);
+    case LayerKind::Rearrange:
+    case LayerKind::Pad:
+    case LayerKind::Upsample:
+      return source.is_gathered ? make_elementwise<Value>(source) : make_move<Value>(source);
+    case LayerKind::Add:
+    case LayerKind::Multiply:
+    case LayerKind::Concat:
+    case LayerKind::Activation: return make_elementwise<Value>(source);
+    case LayerKind::ResponseNorm:
+    case LayerKind::TransposedConvolution:
+      if constexpr (std::is_floating_point_v<Value>) return make_float_only<Value>(source);
+      break;
+    case LayerKind::Input: break;
   }
-  return make_elementwise<Value>(source);
+  broken_invariant("this layer has no kernel");
 }
 
 template KernelPointer<Raw> make_kernel(const KernelSource&, Datapath);

@@ -28,10 +28,20 @@ struct KernelSource {
   const Arithmetic& arithmetic;
   int index;
   Geometry geometry;
+  bool is_gathered = false;  ///< whether the images are windows, with their values already moved
 
   const Layer& layer() const { return arithmetic.network->layers[index]; }
   const LayerArithmetic& settled() const { return arithmetic.layers[index]; }
+  int port_channels(int port) const {
+    return layer().kind == LayerKind::Concat ? arithmetic.network->input_shape(index, port).channels
+                                             : geometry.input.channels;
+  }
 };
+
+/// Whether a layer's outputs are its input's values in other places.
+constexpr bool only_moves(LayerKind kind) {
+  return kind == LayerKind::Rearrange || kind == LayerKind::Pad || kind == LayerKind::Upsample;
+}
 
 template <typename Value>
 struct KernelCall {
@@ -66,19 +76,15 @@ template <typename Value>
 KernelPointer<Value> make_pool(const KernelSource& source);
 template <typename Value>
 KernelPointer<Value> make_elementwise(const KernelSource& source);
-
-/// The output cast of a layer that is float, or does not multiply.
 template <typename Value>
-OutputCast<Value> make_output_cast(const KernelSource& source) {
-  if constexpr (std::is_same_v<Value, Raw>) {
-    return {exact_values(source.arithmetic, source.index), source.layer().activation,
-            source.arithmetic.output_format(source.index)};
-  } else {
-    return OutputCast<Value>(source.layer().activation);
-  }
-}
+KernelPointer<Value> make_move(const KernelSource& source);
+template <typename Value>
+KernelPointer<Value> make_scores(const KernelSource& source);
+template <typename Real>
+KernelPointer<Real> make_float_only(const KernelSource& source);
 
-/// Makes Summing<Value, Sum>, for a Sum that holds the exact values of such a layer.
+/// Makes Summing<Value, Sum>, for a Sum that holds the exact values of a layer that does not
+/// multiply.
 template <template <typename, typename> typename Summing, typename Value>
 KernelPointer<Value> make_summing(const KernelSource& source) {
   if constexpr (std::is_same_v<Value, Raw>) {

@@ -1,45 +1,77 @@
 #include "models/layers/kernels/output_cast.hpp"
 
-#include <algorithm>
 #include <cmath>
+
+#include "models/layers/real_functions.hpp"
 
 namespace dse {
 
-OutputCast<Raw>::OutputCast(const ExactValues& values, Activation activation,
-                            const FixedFormat& format)
-    : relu_(activation == Activation::Relu), fraction_bits_(values.fraction_bits), format_(format) {
-  const int dropped = values.fraction_bits - format.fraction_bits();
-  const RawRange range = cast_range(format);
-  // Rounding adds up to 2^dropped before it shifts.
-  const int rescaling_bits =
-      dropped > 0 ? std::max(values.bits, dropped + 1) + 1 : values.bits - dropped;
-  lane_bits_ = std::max(rescaling_bits, range.signed_bits());
-  if (lane_bits_ > kMaxWidth) return;
-  lanes_ = {.relu = relu_,
-            .left_shift = std::max(-dropped, 0),
-            .right_shift = std::max(dropped, 0),
-            .offset = rounding_offset(std::max(dropped, 0), format.rounding),
-            .low = static_cast<Raw>(range.low),
-            .high = static_cast<Raw>(range.high),
-            .overflow = format.overflow};
+template <typename Real>
+OutputCast<Real>::OutputCast(const Arithmetic& arithmetic, int layer)
+    : layer_(&arithmetic.network->layers[layer]),
+      scale_(layer_->scale.begin(), layer_->scale.end()),
+      shift_(layer_->shift.begin(), layer_->shift.end()),
+      starts_with_relu_(layer_->activation == Activation::Relu && scale_.empty()),
+      quantises_(arithmetic.layers[layer].formats.has_own_output) {}
+
+template <typename Real>
+void OutputCast<Real>::scale(std::span<Real> values) const {
+  for (std::size_t first = 0; first < values.size(); first += scale_.size()) {
+    for (std::size_t channel = 0; channel < scale_.size(); ++channel) {
+      values[first + channel] = values[first + channel] * scale_[channel] + shift_[channel];
+    }
+  }
 }
 
-std::int64_t cast_reals(std::span<const double> reals, Activation activation,
-                        const FixedFormat& format, Raw* out) {
-  // Two bits past the format's last decide any rounding: the half, and whether anything follows.
-  // The scale is at least 1, since scaling down could flush a tiny value to zero.
-  const int scale_bits = std::max(format.fraction_bits() + 1, 0);
-  if (row_kernels().to_sticky(reals, std::ldexp(1.0, scale_bits), out)) {
-    const OutputCast<Raw> finish({kStickyBits, scale_bits + 1}, activation, format);
-    return finish(out, std::ssize(reals), out);
+template <typename Real>
+void OutputCast<Real>::activate(std::span<Real> values) const {
+  if (layer_->activation == Activation::Relu || layer_->activation == Activation::Clip) {
+    const auto [low, high] = activation_bounds(*layer_);
+    for (Real& value : values) {
+      value = std::min(std::max(value, static_cast<Real>(low)), static_cast<Real>(high));
+    }
+    return;
   }
-  std::int64_t overflows = 0;
-  for (const double real : reals) {
-    const Cast result = cast_real(activation == Activation::Relu && real < 0 ? 0 : real, format);
-    *out++ = static_cast<Raw>(result.raw);
-    overflows += result.overflowed ? 1 : 0;
+  const int channels = layer_->shape.channels;
+  for (std::size_t first = 0; first < values.size(); first += channels) {
+    for (int channel = 0; channel < channels; ++channel) {
+      Real& value = values[first + channel];
+      value = static_cast<Real>(dse::activate(*layer_, channel, value));
+    }
   }
-  return overflows;
+}
+
+template <typename Real>
+void OutputCast<Real>::quantise(std::span<Real> values) const {
+  const Quantiser& quantiser = layer_->quantiser.value();
+  const auto step = static_cast<Real>(quantiser.step);
+  if (quantiser.is_bipolar) {
+    for (Real& value : values) value = value < 0 ? -step : step;
+  } else if (quantiser.rounding == Rounding::HalfEven) {
+    std::get<QuantiseKernel<Real>>(row_kernels().quantise)(quantiser, values);
+  } else {
+    for (Real& value : values) {
+      value = static_cast<Real>(quantiser_level(quantiser, value / step)) * step;
+    }
+  }
+}
+
+template class OutputCast<float>;
+template class OutputCast<double>;
+
+OutputCast<Raw>::OutputCast(const Arithmetic& arithmetic, int layer)
+    : OutputCast(arithmetic, layer, exact_values(arithmetic, layer)) {}
+
+OutputCast<Raw>::OutputCast(const Arithmetic& arithmetic, int layer, const ExactValues& values)
+    : cast_(values,
+            arithmetic.layers[layer].requantiser ? Activation::None
+                                                 : arithmetic.network->layers[layer].activation,
+            arithmetic.cast_format(layer)),
+      counts_overflows_(!arithmetic.layers[layer].formats.has_own_output) {
+  if (const auto& requantiser = arithmetic.layers[layer].requantiser) {
+    requantiser_.emplace(*requantiser, arithmetic.output_format(layer),
+                         activation_bounds(arithmetic.network->layers[layer]));
+  }
 }
 
 }  // namespace dse

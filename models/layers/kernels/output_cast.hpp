@@ -1,69 +1,68 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
-#include <type_traits>
 
-#include "models/layers/exact_values.hpp"
-#include "models/layers/kernels/simd.hpp"
+#include "models/layers/kernels/fixed_cast.hpp"
+#include "models/layers/kernels/requantiser_code.hpp"
 
 namespace dse {
 
-/// The last step of every layer: its activation, then the cast to its output format. Calls may work
-/// in place, and return the count of values that overflowed.
+/// The last steps of every layer: its scaling, its activation, and its quantiser or the cast to its
+/// output format. Calls take whole pixels, may work in place, and return the count of values that
+/// overflowed.
 template <typename Real>
 class OutputCast {
  public:
-  explicit OutputCast(Activation activation) : relu_(activation == Activation::Relu) {}
+  OutputCast(const Arithmetic& arithmetic, int layer);
 
   template <typename From>
   std::int64_t operator()(const From* values, std::int64_t count, Real* out) const {
     for (std::int64_t at = 0; at < count; ++at) {
       const auto value = static_cast<Real>(values[at]);
-      out[at] = relu_ && value < 0 ? 0 : value;
+      out[at] = starts_with_relu_ && value < 0 ? 0 : value;
     }
+    if (!scale_.empty()) scale(std::span(out, count));
+    if (!starts_with_relu_ && layer_->activation != Activation::None)
+      activate(std::span(out, count));
+    if (quantises_) quantise(std::span(out, count));
     return 0;
   }
 
  private:
-  bool relu_;
+  void scale(std::span<Real> values) const;
+  void activate(std::span<Real> values) const;
+  void quantise(std::span<Real> values) const;
+
+  const Layer* layer_;
+  std::vector<Real> scale_;
+  std::vector<Real> shift_;
+  bool starts_with_relu_;
+  bool quantises_;
 };
 
 template <>
 class OutputCast<Raw> {
  public:
-  OutputCast(const ExactValues& values, Activation activation, const FixedFormat& format);
+  /// For a layer that does not multiply.
+  OutputCast(const Arithmetic& arithmetic, int layer);
+  OutputCast(const Arithmetic& arithmetic, int layer, const ExactValues& values);
 
-  template <typename From, typename To>
-  std::int64_t operator()(const From* values, std::int64_t count, To* out) const {
-    if constexpr (!std::is_same_v<From, Wide>) {
-      if (lane_bits_ <= static_cast<int>(8 * sizeof(From))) {
-        return std::get<CastKernel<From, To>>(simd_->cast)(lanes_, values, count, out);
-      }
-    }
-    std::int64_t overflows = 0;
-    for (std::int64_t at = 0; at < count; ++at) {
-      const Cast result = cast(relu_ && values[at] < 0 ? 0 : values[at], fraction_bits_, format_);
-      out[at] = static_cast<To>(result.raw);
-      overflows += result.overflowed ? 1 : 0;
-    }
-    return overflows;
+  template <typename From>
+  std::int64_t operator()(const From* values, std::int64_t count, Raw* out) const {
+    std::int64_t overflows = cast_(values, count, out);
+    if (requantiser_) overflows = (*requantiser_)(std::span(out, count));
+    return counts_overflows_ ? overflows : 0;
   }
 
-  /// The narrowest integers in which the cast can run on vectors.
-  int lane_bits() const { return lane_bits_; }
+  int lane_bits() const { return cast_.lane_bits(); }
 
  private:
-  bool relu_;
-  int fraction_bits_;
-  FixedFormat format_;
-  int lane_bits_;
-  LaneCast lanes_;
-  const RowKernels* simd_ = &row_kernels();
+  FixedCast cast_;
+  std::optional<RequantiserCode> requantiser_;
+  bool counts_overflows_;  ///< what a model's own quantiser clips is no loss
 };
-
-/// The same for real values. Throws InputError for one that is not finite.
-std::int64_t cast_reals(std::span<const double> reals, Activation activation,
-                        const FixedFormat& format, Raw* out);
 
 }  // namespace dse

@@ -8,15 +8,22 @@
 namespace dse {
 namespace {
 
+/// Whether anything happens to a value once a pool has selected it.
+bool changes_values(const KernelSource& source) {
+  const Layer& layer = source.layer();
+  const LayerFormats& formats = source.settled().formats;
+  return layer.activation != Activation::None || !layer.scale.empty() || formats.has_own_output ||
+         source.settled().requantiser ||
+         formats.output != source.arithmetic.layers[layer.inputs[0]].formats.output;
+}
+
 template <typename Value>
 class MaxPool final : public LayerKernel<Value> {
  public:
   explicit MaxPool(const KernelSource& source)
       : layout_(source.geometry.input, source.geometry.window),
-        cast_(make_output_cast<Value>(source)),
-        needs_cast_(source.layer().activation != Activation::None ||
-                    source.settled().formats.output !=
-                        source.arithmetic.layers[source.layer().inputs[0]].formats.output) {}
+        cast_(source.arithmetic, source.index),
+        needs_cast_(changes_values(source)) {}
 
   Overflows run(const KernelCall<Value>& call, Scratch& scratch) const override {
     using Limits = std::numeric_limits<Value>;
@@ -45,7 +52,7 @@ class AveragePool final : public LayerKernel<Value> {
   explicit AveragePool(const KernelSource& source)
       : layout_(source.geometry.input, source.geometry.window),
         count_padding_(source.layer().count_padding),
-        cast_(make_output_cast<Value>(source)) {
+        cast_(source.arithmetic, source.index) {
     if constexpr (std::is_same_v<Value, Raw>) {
       extra_bits_ = exact_values(source.arithmetic, source.index).fraction_bits -
                     source.arithmetic.input_format(source.index).fraction_bits();

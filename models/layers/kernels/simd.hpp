@@ -36,6 +36,7 @@ struct DotJob {
   const Operand* weights;                 ///< [group of filters][step][lane][operand of the step]
   const Sum* bias;                        ///< [group of filters][lane]
   int filters;
+  bool is_depthwise;  ///< whether filter f reads f values further on; steps then take one operand
   ProductRule rule;
   Sum* sums;  ///< [window][filter], with room for one more group
 };
@@ -70,11 +71,16 @@ template <typename Value>
 using MaxKernel = void (*)(const Value* values, std::span<const std::int64_t> origins,
                            std::span<const int> taps, int channels, Value* greatest);
 
+/// For a quantiser that rounds ties to even.
+template <typename Real>
+using QuantiseKernel = void (*)(const Quantiser&, std::span<Real> values);
+
 struct RowKernels {
   std::tuple<CastKernel<std::int32_t, std::int32_t>, CastKernel<std::int32_t, Raw>,
              CastKernel<Raw, Raw>>
       cast;
   std::tuple<MaxKernel<Raw>, MaxKernel<float>, MaxKernel<double>> max;
+  std::tuple<QuantiseKernel<float>, QuantiseKernel<double>> quantise;
   void (*to_shorts)(const Raw*, std::int64_t count, std::int16_t*);
   /// Writes 2 floor(real * scale), plus 1 if the floor dropped anything. Returns whether every
   /// result is a number of at most kStickyBits bits.

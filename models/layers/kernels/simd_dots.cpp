@@ -34,6 +34,7 @@ struct RealMultiplier {
 
   State start() const { return hn::Zero(operands); }
   State broadcast(const Real* value) const { return hn::Set(operands, *value); }
+  State load(const Real* values) const { return hn::LoadU(operands, values); }
   void add(State& sum, State values, State weights) const {
     sum = hn::Add(sum, hn::Mul(values, weights));
   }
@@ -62,6 +63,7 @@ struct LongMultiplier {
 
   State start() const { return hn::Zero(operands); }
   State broadcast(const Raw* value) const { return hn::Set(operands, *value); }
+  State load(const Raw* values) const { return hn::LoadU(operands, values); }
   void add(State& sum, State values, State weights) const {
     sum = hn::Add(sum, product(values, weights));
   }
@@ -117,6 +119,11 @@ struct PairMultiplier {
     std::memcpy(&pair, values, sizeof pair);
     return hn::BitCast(operands, hn::Set(sums, pair));
   }
+  /// One value to a pair; the weight of its other half is zero.
+  Pairs load(const std::int16_t* values) const {
+    const hn::Rebind<std::int16_t, hn::ScalableTag<std::int32_t>> singles;
+    return hn::BitCast(operands, hn::PromoteTo(sums, hn::LoadU(singles, values)));
+  }
   void add(Sums& sum, Pairs values, Pairs weights) const {
     Sums odd = hn::Zero(sums);
     const Sums even = hn::ReorderWidenMulAccumulate(sums, values, weights, hn::Zero(sums), odd);
@@ -165,7 +172,8 @@ template <typename Sum>
 constexpr int kLanes = static_cast<int>(hn::MaxLanes(hn::ScalableTag<Sum>()));
 
 /// Sums kWindows windows by kGroups groups of filters, all in registers.
-template <int kWindows, int kGroups, typename Multiplier, typename Operand, typename Sum>
+template <int kWindows, int kGroups, bool kDepthwise, typename Multiplier, typename Operand,
+          typename Sum>
 HWY_INLINE void multiply_block(const Multiplier& multiplier, const DotJob<Operand, Sum>& job,
                                std::size_t window, int group) {
   constexpr std::size_t kStepSize = hn::MaxLanes(Multiplier::operands);
@@ -174,7 +182,7 @@ HWY_INLINE void multiply_block(const Multiplier& multiplier, const DotJob<Operan
   const Operand* windows[kWindows];
   typename Multiplier::State states[kWindows][kGroups];
   for (int w = 0; w < kWindows; ++w) {
-    windows[w] = job.values + job.origins[window + w];
+    windows[w] = job.values + job.origins[window + w] + (kDepthwise ? group * kLanes<Sum> : 0);
     for (int g = 0; g < kGroups; ++g) states[w][g] = multiplier.start();
   }
 
@@ -188,7 +196,8 @@ HWY_INLINE void multiply_block(const Multiplier& multiplier, const DotJob<Operan
         filters[g] = hn::Load(Multiplier::operands, weights + (g * steps + step) * kStepSize);
       }
       for (int w = 0; w < kWindows; ++w) {
-        const auto values = multiplier.broadcast(windows[w] + job.steps[step]);
+        const Operand* at = windows[w] + job.steps[step];
+        const auto values = kDepthwise ? multiplier.load(at) : multiplier.broadcast(at);
         for (int g = 0; g < kGroups; ++g) multiplier.add(states[w][g], values, filters[g]);
       }
     }
@@ -209,16 +218,16 @@ HWY_INLINE void multiply_block(const Multiplier& multiplier, const DotJob<Operan
 }
 
 /// Takes its arguments by value, so that the compiler need not read them again after each store.
-template <int kGroups, typename Multiplier, typename Job>
+template <int kGroups, bool kDepthwise, typename Multiplier, typename Job>
 HWY_NOINLINE DSE_KEEP_IN_REGISTERS void multiply_groups(const Multiplier multiplier, const Job job,
                                                         int group) {
-  constexpr int kWindows = Multiplier::kWindows * 2 / kGroups;
+  constexpr int kWindows = Multiplier::kWindows * (kDepthwise ? 1 : 2 / kGroups);
   std::size_t window = 0;
   for (; window + kWindows <= job.origins.size(); window += kWindows) {
-    multiply_block<kWindows, kGroups>(multiplier, job, window, group);
+    multiply_block<kWindows, kGroups, kDepthwise>(multiplier, job, window, group);
   }
   for (; window < job.origins.size(); ++window) {
-    multiply_block<1, kGroups>(multiplier, job, window, group);
+    multiply_block<1, kGroups, kDepthwise>(multiplier, job, window, group);
   }
 }
 
@@ -226,8 +235,9 @@ HWY_NOINLINE DSE_KEEP_IN_REGISTERS void multiply_groups(const Multiplier multipl
 template <typename Multiplier, typename Operand, typename Sum>
 void multiply(const Multiplier& multiplier, const DotJob<Operand, Sum>& job) {
   int group = (job.filters + kLanes<Sum> - 1) / kLanes<Sum>;
-  if (group % 2 == 1) multiply_groups<1>(multiplier, job, --group);
-  for (group -= 2; group >= 0; group -= 2) multiply_groups<2>(multiplier, job, group);
+  while (job.is_depthwise && group > 0) multiply_groups<1, true>(multiplier, job, --group);
+  if (group % 2 == 1) multiply_groups<1, false>(multiplier, job, --group);
+  for (group -= 2; group >= 0; group -= 2) multiply_groups<2, false>(multiplier, job, group);
 }
 
 template <typename Real>

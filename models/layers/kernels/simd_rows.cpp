@@ -118,6 +118,22 @@ void max_windows(const Value* values, std::span<const std::int64_t> origins,
   });
 }
 
+template <typename Real>
+void quantise_row(const Quantiser& quantiser, std::span<Real> values) {
+  split_lanes<Real>(std::ssize(values), [&](auto tag, std::int64_t at, std::int64_t end) HWY_ATTR {
+    const auto step = hn::Set(tag, static_cast<Real>(quantiser.step));
+    const auto low = splat(tag, quantiser.low);
+    const auto high = splat(tag, quantiser.high);
+    for (Real* next = values.data(); at < end; at += hn::Lanes(tag)) {
+      auto steps = hn::Div(hn::LoadU(tag, next + at), step);
+      steps =
+          hn::IfThenElse(hn::Lt(steps, low), low, hn::IfThenElse(hn::Gt(steps, high), high, steps));
+      // Adding zero drops the sign of a zero, which not every target's rounding keeps.
+      hn::StoreU(hn::Mul(hn::Add(hn::Round(steps), hn::Zero(tag)), step), tag, next + at);
+    }
+  });
+}
+
 /// The compiler vectorises this for each target.
 void to_shorts(const Raw* values, std::int64_t count, std::int16_t* shorts) {
   for (std::int64_t at = 0; at < count; ++at) shorts[at] = static_cast<std::int16_t>(values[at]);
@@ -161,6 +177,7 @@ const RowKernels* target_row_kernels() {
       .cast = {cast_row<std::int32_t, std::int32_t>, cast_row<std::int32_t, Raw>,
                cast_row<Raw, Raw>},
       .max = {max_windows<Raw>, max_windows<float>, max_windows<double>},
+      .quantise = {quantise_row<float>, quantise_row<double>},
       .to_shorts = to_shorts,
       .to_sticky = to_sticky,
       .widen_range = widen_range};

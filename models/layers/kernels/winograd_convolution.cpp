@@ -152,12 +152,13 @@ class WinogradConvolution final : public LayerKernel<Raw> {
 }  // namespace
 
 KernelPointer<Raw> make_winograd_convolution(const KernelSource& source) {
-  const auto& [arithmetic, index, geometry] = source;
+  const Arithmetic& arithmetic = source.arithmetic;
+  const int index = source.index;
   const WeightTable& weights = source.settled().winograd_weights.value();
   const SumPlan plan = plan_sums(arithmetic, index);
-  const OutputCast<Raw> cast(plan.sums, source.layer().activation, arithmetic.output_format(index));
+  const OutputCast<Raw> cast(arithmetic, index, plan.sums);
   const IntegerWidths widths{.input = raw_range(arithmetic.input_format(index)).signed_bits() +
-                                      winograd_axes(geometry.window),
+                                      winograd_axes(source.geometry.window),
                              .weight = weights.bits,
                              .product_sum = winograd_sum_bits(arithmetic, index, weights).value(),
                              .result = cast.lane_bits()};

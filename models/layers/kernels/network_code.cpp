@@ -1,0 +1,112 @@
+#include "models/layers/kernels/network_code.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/layers/real_functions.hpp"
+#include "models/support/error.hpp"
+
+namespace dse {
+namespace {
+
+/// The input layer's scaling, activation and quantiser, worked out in `Real`.
+template <typename Real>
+std::vector<double> prepared(const Arithmetic& arithmetic, std::span<const double> images) {
+  std::vector<Real> values(images.size());
+  cast_input(arithmetic, images, values.data());
+  return {values.begin(), values.end()};
+}
+
+std::int64_t cast_fixed_input(const Arithmetic& arithmetic, std::span<const double> images,
+                              Raw* out) {
+  const Layer& input = arithmetic.network->layers.front();
+  const LayerFormats& formats = arithmetic.layers.front().formats;
+  if (formats.has_own_output) {
+    store_raws(formats, prepared<float>(arithmetic, images), out);
+    return 0;
+  }
+  const FixedFormat& format = arithmetic.output_format(0);
+  if (input.scale.empty() && is_plain(input.activation)) {
+    return cast_reals(images, input.activation, format, out);
+  }
+  return cast_reals(prepared<double>(arithmetic, images), Activation::None, format, out);
+}
+
+}  // namespace
+
+template <typename Value>
+NetworkCode<Value>::NetworkCode(const Arithmetic& arithmetic, std::span<const Datapath> datapaths)
+    : network_(*arithmetic.network), kernels_(network_.size()) {
+  if (!network_.has_weights) {
+    throw InputError(
+        "the network has no weights, so it has no outputs to compute; give a model file with "
+        "weights, or explore this one for cycles and resources");
+  }
+  ensure(datapaths.empty() || datapaths.size() == kernels_.size(), "every layer needs a datapath");
+  for (int index = 1; index < network_.size(); ++index) {
+    const Layer& layer = network_.layers[index];
+    const Geometry whole{network_.input_shape(index), layer.window, layer.shape.channels};
+    kernels_[index] = make_kernel<Value>({arithmetic, index, whole},
+                                         datapaths.empty() ? Datapath::Im2col : datapaths[index]);
+  }
+}
+
+template <typename Value>
+void NetworkCode<Value>::check_size(const Batch& images) const {
+  const Shape& input = network_.layers.front().shape;
+  if (images.size != input.size()) {
+    throw InputError(fmt::format("each image has {} values, but the network takes {}", images.size,
+                                 to_string(input)));
+  }
+}
+
+template <typename Value>
+int NetworkCode<Value>::images_per_group() const {
+  constexpr std::int64_t kCachedValues = 16384;
+  constexpr std::int64_t kMostImages = 16;
+  std::int64_t largest = 1;
+  for (const Layer& layer : network_.layers) largest = std::max(largest, layer.shape.size());
+  return static_cast<int>(std::clamp<std::int64_t>(kCachedValues / largest, 1, kMostImages));
+}
+
+template <typename Value>
+std::int64_t cast_input(const Arithmetic& arithmetic, std::span<const double> images, Value* out) {
+  ensure(images.size() % arithmetic.network->layers.front().shape.channels == 0,
+         "images are made of whole pixels");
+  if constexpr (std::is_same_v<Value, Raw>) {
+    return cast_fixed_input(arithmetic, images, out);
+  } else {
+    return OutputCast<Value>(arithmetic, 0)(images.data(), std::ssize(images), out);
+  }
+}
+
+template <typename Value>
+void store_reals(const LayerFormats& formats, std::span<const Value> values, double* reals) {
+  double step = 1;
+  if constexpr (std::is_same_v<Value, Raw>) step = real_step(formats);
+  std::ranges::transform(values, reals,
+                         [step](Value value) { return static_cast<double>(value) * step; });
+}
+
+void store_raws(const LayerFormats& formats, std::span<const double> reals, Raw* out) {
+  FixedFormat nearest = std::get<FixedFormat>(formats.output);
+  nearest.rounding = Rounding::HalfEven;
+  nearest.overflow = Overflow::Saturate;
+  std::vector<double> unscaled(reals.begin(), reals.end());
+  for (double& value : unscaled) value /= formats.scale;
+  cast_reals(unscaled, Activation::None, nearest, out);
+}
+
+template class NetworkCode<Raw>;
+template class NetworkCode<float>;
+template class NetworkCode<double>;
+template std::int64_t cast_input(const Arithmetic&, std::span<const double>, Raw*);
+template std::int64_t cast_input(const Arithmetic&, std::span<const double>, float*);
+template std::int64_t cast_input(const Arithmetic&, std::span<const double>, double*);
+template void store_reals(const LayerFormats&, std::span<const Raw>, double*);
+template void store_reals(const LayerFormats&, std::span<const float>, double*);
+template void store_reals(const LayerFormats&, std::span<const double>, double*);
+
+}  // namespace dse

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "models/layers/kernels/kernel.hpp"
+
+namespace dse {
+
+/// Every layer's code, for whole tensors of Raw, float or double. Threads may share it.
+template <typename Value>
+class NetworkCode {
+ public:
+  /// `datapaths` may be empty, for im2col throughout. Throws InputError without weights.
+  NetworkCode(const Arithmetic& arithmetic, std::span<const Datapath> datapaths);
+
+  /// Throws InputError unless the images have the size of the network's input.
+  void check_size(const Batch& images) const;
+  /// Small networks take several images at a time, so that each weight is fetched once for them
+  /// all.
+  int images_per_group() const;
+
+  /// Layer 0 is run by cast_input.
+  Overflows run(int layer, const KernelCall<Value>& call, Scratch& scratch) const {
+    return kernels_[layer]->run(call, scratch);
+  }
+
+ private:
+  const Network& network_;
+  std::vector<KernelPointer<Value>> kernels_;
+};
+
+/// The input layer's work on whole images. Returns the count of values that overflowed.
+template <typename Value>
+std::int64_t cast_input(const Arithmetic& arithmetic, std::span<const double> images, Value* out);
+
+/// A layer's outputs as real values.
+template <typename Value>
+void store_reals(const LayerFormats& formats, std::span<const Value> values, double* reals);
+
+/// The nearest values of a fixed-point layer's output.
+void store_raws(const LayerFormats& formats, std::span<const double> reals, Raw* out);
+
+/// Calls `visit` with a value of the type that an arithmetic's tensors hold.
+template <typename Visit>
+auto with_value_type(const Arithmetic& arithmetic, const Visit& visit) {
+  if (arithmetic.is_fixed()) return visit(Raw{});
+  if (arithmetic.layers.front().formats.output == Format(FloatFormat{32})) return visit(float{});
+  return visit(double{});
+}
+
+}  // namespace dse

@@ -1,0 +1,109 @@
+#include "models/layers/real_functions.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "models/support/error.hpp"
+
+namespace dse {
+namespace {
+
+/// e^x - 1, for x within ln 2 / 2 of zero.
+double exp_series(double x) {
+  constexpr int kTerms = 14;
+  double series = 1;
+  for (int term = kTerms; term > 1; --term) series = 1 + series * (x / term);
+  return series * x;
+}
+
+double portable_expm1(double x) {
+  return std::abs(x) < std::numbers::ln2 / 2 ? exp_series(x) : portable_exp(x) - 1;
+}
+
+/// By the series of 2 atanh((m - 1) / (m + 1)), for a mantissa m near 1.
+double portable_log(double x) {
+  constexpr int kLastPower = 21;
+  int exponent = 0;
+  std::frexp(x * std::numbers::sqrt2, &exponent);
+  const double mantissa = std::ldexp(x, 1 - exponent);
+  const double ratio = (mantissa - 1) / (mantissa + 1);
+  double series = 0;
+  for (int power = kLastPower; power > 0; power -= 2) series = series * ratio * ratio + 1.0 / power;
+  return 2 * ratio * series + (exponent - 1) * std::numbers::ln2;
+}
+
+double portable_tanh(double x) {
+  const double decayed = portable_expm1(-2 * std::abs(x));
+  return std::copysign(decayed / (2 + decayed), x);
+}
+
+}  // namespace
+
+double portable_exp(double x) {
+  constexpr double kPastAnyDouble = 750;
+  // ln 2 in two parts, the first short enough that its multiples are exact.
+  constexpr double kLn2High = 0x1.62e42feep-1;
+  constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
+  if (std::isnan(x)) return x;
+  x = std::clamp(x, -kPastAnyDouble, kPastAnyDouble);
+  const double doublings = std::round(x * std::numbers::log2e);
+  const double rest = x - doublings * kLn2High - doublings * kLn2Low;
+  return std::ldexp(1 + exp_series(rest), static_cast<int>(doublings));
+}
+
+double portable_pow(double base, double exponent) {
+  return portable_exp(exponent * portable_log(base));
+}
+
+double round_real(double x, Rounding rounding) {
+  const auto nearest = [x](double tie) {
+    return std::abs(x - std::rint(x)) == 0.5 ? tie : std::rint(x);
+  };
+  switch (rounding) {
+    case Rounding::Down: return std::floor(x);
+    case Rounding::TowardZero: return std::trunc(x);
+    case Rounding::HalfUp: return nearest(x + 0.5);
+    case Rounding::HalfTowardZero: return nearest(x - std::copysign(0.5, x));
+    case Rounding::HalfDown: return nearest(x - 0.5);
+    case Rounding::HalfAwayFromZero: return nearest(x + std::copysign(0.5, x));
+    case Rounding::HalfEven: return std::rint(x);
+  }
+  broken_invariant("unknown rounding mode");
+}
+
+Range activation_bounds(const Layer& layer) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const ActivationConstants& clip = layer.constants;
+  if (layer.activation == Activation::Clip) return {std::min(clip.low, clip.high), clip.high};
+  return {layer.activation == Activation::Relu ? 0 : -kInfinity, kInfinity};
+}
+
+double real_step(const LayerFormats& formats) {
+  return std::ldexp(formats.scale, -std::get<FixedFormat>(formats.output).fraction_bits());
+}
+
+double activate(const Layer& layer, int channel, double x) {
+  const ActivationConstants& constants = layer.constants;
+  switch (layer.activation) {
+    case Activation::None: return x;
+    case Activation::Relu: return x < 0 ? 0 : x;
+    case Activation::Leaky: return x < 0 ? x * leak(layer, channel) : x;
+    case Activation::Clip: return std::min(std::max(x, constants.low), constants.high);
+    case Activation::Sigmoid: return 1 / (1 + portable_exp(-x));
+    case Activation::Tanh: return portable_tanh(x);
+    case Activation::Elu:
+    case Activation::Selu:
+      return constants.gain * (x < 0 ? constants.alpha * portable_expm1(x) : x);
+  }
+  broken_invariant("unknown activation");
+}
+
+double quantiser_level(const Quantiser& quantiser, double steps) {
+  if (quantiser.is_bipolar) return steps < 0 ? -1 : 1;
+  return std::clamp(round_real(steps, quantiser.rounding), static_cast<double>(quantiser.low),
+                    static_cast<double>(quantiser.high));
+}
+
+}  // namespace dse

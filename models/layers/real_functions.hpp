@@ -1,0 +1,40 @@
+#pragma once
+
+#include "models/layers/precision.hpp"
+
+// The C library picks its exponential and logarithm by processor, and their last bits can differ.
+// These give the same bits everywhere.
+
+namespace dse {
+
+double portable_exp(double x);
+/// For `base` above zero.
+double portable_pow(double base, double exponent);
+
+/// To a whole number.
+double round_real(double x, Rounding rounding);
+
+/// Whether a cast can do an activation's work on its way.
+constexpr bool is_plain(Activation activation) {
+  return activation == Activation::None || activation == Activation::Relu;
+}
+
+/// What a layer's ReLU or clip holds its values within; without one, infinite.
+Range activation_bounds(const Layer& layer);
+
+/// The real value of the last bit of a fixed-point layer's output.
+double real_step(const LayerFormats& formats);
+
+/// A leaky ReLU's slope below zero.
+inline double leak(const Layer& layer, int channel) {
+  const std::vector<double>& slopes = layer.constants.slopes;
+  return slopes[slopes.size() == 1 ? 0 : channel];
+}
+
+/// A layer's activation of one value.
+double activate(const Layer& layer, int channel, double x);
+
+/// The whole number that a quantiser gives to a value of so many steps.
+double quantiser_level(const Quantiser& quantiser, double steps);
+
+}  // namespace dse
