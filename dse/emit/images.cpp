@@ -13,8 +13,9 @@ namespace {
 std::vector<Raw> in_order_of_use(const Design& design, const Stage& stage) {
   const AxisScan& rows = stage.scan.rows;
   const AxisScan& columns = stage.scan.columns;
-  const int channels = design.network().input_shape(stage.layer).channels;
-  const int lanes = stage.scan.channels;
+  const int channels = design.network().input_shape(stage.layer).channels /
+                       design.network().layers[stage.layer].groups;
+  const int lanes = stage.scan.channels / stage.groups;
   const std::vector<Raw>& table = weight_table(design, stage).values;
 
   std::vector<Raw> ordered(table.size());

@@ -1,5 +1,7 @@
 #include "dse/emit/instance.hpp"
 
+#include "dse/emit/bits.hpp"
+
 #include <fmt/format.h>
 
 namespace dse {
@@ -23,6 +25,18 @@ std::string filled(const std::vector<std::string>& items) {
 
 Instance& Instance::number(std::string_view parameter, std::int64_t value) {
   return expression(parameter, std::to_string(value));
+}
+
+Instance& Instance::memory(std::string_view parameter, MemoryKind kind) {
+  return word(parameter, kind == MemoryKind::Bram   ? "bram"
+                         : kind == MemoryKind::Uram ? "uram"
+                                                    : "lutram");
+}
+
+Instance& Instance::constant(std::string_view parameter, Wide value, int width) {
+  Bits bits;
+  bits.append(value, width);
+  return expression(parameter, bits.literal());
 }
 
 Instance& Instance::flag(std::string_view parameter, bool value) {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "models/hardware/design.hpp"
+
 namespace dse {
 
 /// Writes one instance of a Verilog module.
@@ -14,6 +16,13 @@ class Instance {
       : module_(std::move(module)), name_(std::move(name)) {}
 
   Instance& number(std::string_view parameter, std::int64_t value);
+  /// Left out where it is the module's own default, to keep dse_top short.
+  Instance& number_unless(std::int64_t usual, std::string_view parameter, std::int64_t value) {
+    return value == usual ? *this : number(parameter, value);
+  }
+  Instance& memory(std::string_view parameter, MemoryKind kind);
+  /// A constant of `width` bits.
+  Instance& constant(std::string_view parameter, Wide value, int width);
   Instance& flag(std::string_view parameter, bool value);
   /// `value` is one of our own words or file names, which need no escapes.
   Instance& word(std::string_view parameter, std::string_view value);

@@ -18,5 +18,7 @@ Instance windows_module(const Design& design, const Node& node, const Link& link
 Instance weights_module(const Board& board, const WeightBanks& banks, const std::string& prefix);
 Instance unit_module(const Design& design, const Transfers& transfers, const Node& node,
                      const std::string& prefix);
+Instance activation_module(const Design& design, const Stage& stage, const Requantiser& requantiser,
+                           const std::string& prefix);
 
 }  // namespace dse

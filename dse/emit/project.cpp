@@ -5,6 +5,7 @@
 #include "dse/emit/guides.hpp"
 #include "dse/emit/images.hpp"
 #include "dse/emit/modules.hpp"
+#include "dse/emit/tables.hpp"
 #include "dse/emit/testbench.hpp"
 #include "models/support/embedded.hpp"
 
@@ -29,8 +30,9 @@ Files rtl_project(const Design& design, const Pipeline& pipeline, const Top& top
   add_modules(top.verilog, files);
   for (int node = 0; node < pipeline.size(); ++node) {
     const Stage& stage = pipeline.nodes[node].stage;
-    if (!stage.weights) continue;
     const std::string stem = "rtl/" + node_prefix(design, pipeline, node);
+    files.merge(table_images(design, pipeline.nodes[node], stem));
+    if (!stage.weights) continue;
     files[stem + "_bias.mem"] = bias_image(design, stage);
     if (stage.weights->is_constant()) continue;
     for (int run = 0; std::string & image : weight_images(design, stage)) {

@@ -4,6 +4,7 @@
 
 #include "dse/emit/images.hpp"
 #include "dse/emit/modules.hpp"
+#include "models/hardware/activation_unit.hpp"
 #include "models/hardware/tally.hpp"
 
 namespace dse {
@@ -76,6 +77,8 @@ class TopWriter {
     const Stage& stage = node.stage;
     const std::string at = prefix(index);
     text() += fmt::format("\n  // {}\n", title(index));
+    const Requantiser* requantiser = requantiser_of(design_, stage);
+    const std::string result = requantiser != nullptr ? at + "_exact" : at;
     Instance unit = unit_module(design_, pipeline_.transfers, node, at).clocked();
     if (stage.kind == StageKind::Pack) {
       const std::string fifo = write_fifo(index, 0);
@@ -88,13 +91,30 @@ class TopWriter {
     } else {
       wires({at + "_ready", at + "_room", at + "_start", at + "_valid"});
       bus(stage.output.beat_bits(), at + "_data");
+      if (requantiser != nullptr) {
+        wires({result + "_valid"});
+        bus(stage.output.beat.size() * requantiser->input.width, result + "_data");
+      }
       stage.kind == StageKind::Unpack ? connect_input_port(unit) : connect_inputs(index, unit);
       unit.port("may_start_i", fmt::format("{0}_ready && {0}_room", at))
           .port("start_o", at + "_start")
-          .port("valid_o", at + "_valid")
-          .port("data_o", at + "_data");
+          .port("valid_o", result + "_valid")
+          .port("data_o", result + "_data");
     }
     place(unit, at + "_unit", index, unit_tally(design_, stage));
+    if (requantiser != nullptr) write_activation(index, *requantiser);
+  }
+
+  void write_activation(int index, const Requantiser& requantiser) {
+    const Stage& stage = pipeline_.nodes[index].stage;
+    const std::string at = prefix(index);
+    place(activation_module(design_, stage, requantiser, at)
+              .clocked()
+              .port("valid_i", at + "_exact_valid")
+              .port("data_i", at + "_exact_data")
+              .port("valid_o", at + "_valid")
+              .port("data_o", at + "_data"),
+          at + "_activation", index, activation_tally(design_, stage, requantiser));
   }
 
   std::string title(int index) const {
@@ -119,42 +139,58 @@ class TopWriter {
     const Node& node = pipeline_.nodes[index];
     const std::string at = prefix(index);
     const Reduction reduction = reduction_of(design_, node.stage);
-    const bool is_wired = node.is_wired();
-    const std::string done = at + (is_wired ? "_unused_done" : "_done");
-    wires({at + "_step", done});
+    const bool is_concat = reduction == Reduction::Concat;
+    const std::string done = at + (node.is_wired() ? "_unused_done" : "_done");
+    if (is_concat) bus(std::ssize(node.inputs), at + "_step");
+    is_concat ? wires({done}) : wires({at + "_step", done});
     unit.port("step_o", at + "_step").port("done_o", done);
 
     std::vector<std::string> ready;
+    std::vector<std::string> data;
     for (std::size_t port = 0; port < node.inputs.size(); ++port) {
-      const LineBuffer& buffer = node.inputs[port].buffer;
-      const std::string fifo = write_fifo(index, port);
-      const std::string name = fmt::format("{}_windows{}", at, port);
-      const std::string inside =
-          name + (reduction == Reduction::Pool ? "_inside" : "_unused_inside");
-      const std::int64_t cells = std::int64_t{buffer.scan.units()} * buffer.scan.taps();
-      wires({ready.emplace_back(name + "_ready")});
-      bus(cells * buffer.scan.channels * buffer.stream.value_bits, name + "_data");
-      bus(cells, inside);
-
-      Instance windows =
-          windows_module(design_, node, node.inputs[port], name).port("clk_i", "aclk");
-      if (!buffer.wired) windows.port("rst_i", "reset").port("done_i", done);
-      windows.port("valid_i", fifo + "_valid")
-          .port("data_i", fifo + "_data")
-          .port("pop_o", fifo + "_pop");
-      windows.port("ready_o", ready.back())
-          .port("step_i", at + "_step")
-          .port("windows_o", name + "_data")
-          .port("inside_o", inside);
-      place(windows, name, index, windows_tally(board_, buffer));
-      unit.port(reduction != Reduction::Add ? "windows_i"
-                : port == 0                 ? "first_i"
-                                            : "second_i",
-                name + "_data");
-      if (reduction == Reduction::Pool) unit.port("inside_i", inside);
+      const std::string step = at + (is_concat ? fmt::format("_step[{}]", port) : "_step");
+      const std::string windows = write_windows(index, port, step, done);
+      ready.push_back(windows + "_ready");
+      data.push_back(windows + "_data");
+      if (!is_concat)
+        unit.port(node.inputs.size() == 1 ? "windows_i"
+                  : port == 0             ? "first_i"
+                                          : "second_i",
+                  data.back());
+      if (reduction == Reduction::Pool) unit.port("inside_i", windows + "_inside");
     }
+    if (is_concat)
+      unit.port("values_i", fmt::format("{{{}}}", fmt::join(data.rbegin(), data.rend(), ", ")));
     text() += fmt::format("  assign {}_ready = {};\n", at, fmt::join(ready, " && "));
     if (node.stage.weights) connect_weights(index, *node.stage.weights, unit);
+  }
+
+  /// With the FIFO before them. Returns what their signals' names begin with.
+  std::string write_windows(int index, std::size_t port, const std::string& step,
+                            const std::string& done) {
+    const Node& node = pipeline_.nodes[index];
+    const LineBuffer& buffer = node.inputs[port].buffer;
+    const std::string fifo = write_fifo(index, port);
+    std::string name = fmt::format("{}_windows{}", prefix(index), port);
+    const std::string inside =
+        name +
+        (reduction_of(design_, node.stage) == Reduction::Pool ? "_inside" : "_unused_inside");
+    const std::int64_t cells = std::int64_t{buffer.scan.units()} * buffer.scan.taps();
+    wires({name + "_ready"});
+    bus(cells * buffer.scan.channels * buffer.stream.value_bits, name + "_data");
+    bus(cells, inside);
+
+    Instance windows = windows_module(design_, node, node.inputs[port], name).port("clk_i", "aclk");
+    if (!buffer.wired) windows.port("rst_i", "reset").port("done_i", done);
+    windows.port("valid_i", fifo + "_valid")
+        .port("data_i", fifo + "_data")
+        .port("pop_o", fifo + "_pop");
+    windows.port("ready_o", name + "_ready")
+        .port("step_i", step)
+        .port("windows_o", name + "_data")
+        .port("inside_o", inside);
+    place(windows, name, index, windows_tally(board_, buffer));
+    return name;
   }
 
   std::string write_fifo(int index, std::size_t port) {

@@ -115,11 +115,12 @@ class Builder {
       std::vector<Stream> inputs;
       for (std::size_t port = 0; port < sources.size(); ++port)
         inputs.push_back(streams_[sources[port]][read[port]]);
-      const Stage stage = make_reduce_stage(design_, layer, inputs);
+
       std::vector<Outcome> outcomes;
       for (int option = 0; option < std::ssize(space_.options[layer]); ++option) {
-        const Node node =
-            connect(stage, inputs, space_.options[layer][option].fifo_depths, lags_[layer]);
+        const LayerHardware& choice = space_.options[layer][option];
+        const Node node = connect(make_reduce_stage(design_, layer, inputs, choice.multiplier),
+                                  inputs, choice.fifo_depths, lags_[layer]);
         Move move{.interval = node.frame_cycles(),
                   .fill_cycles = fill_cycles(design_, node.stage),
                   .option = option};

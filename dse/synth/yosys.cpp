@@ -15,8 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_left_out(const Design& design, const TopInstance& instance) {
-  return design.board->is_intel() && instance.tally.part == Part::Weights &&
-         instance.tally.blocks.bram > 0;
+  return design.board->is_intel() && instance.tally.fills_ram_blocks;
 }
 
 std::string mapping_commands(Fabric fabric) {

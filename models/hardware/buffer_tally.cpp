@@ -2,28 +2,34 @@
 
 #include "models/hardware/memories.hpp"
 #include "models/hardware/tally.hpp"
+#include "models/hardware/tally_pieces.hpp"
 
 namespace dse {
 namespace {
-
-void add_counters(Tally& tally, std::int64_t bits) {
-  tally.add(Term::CounterLuts, bits);
-  tally.add(Term::CounterFfs, bits);
-}
-
-void add_memories(Tally& tally, const Board& board, const Memories& memories) {
-  const MemoryUse use = memory_use(board, memories.shape, memories.kind);
-  tally.blocks += memories.count * use.blocks;
-  tally.add(memories.shape.is_read_only ? Term::RomLuts : Term::RamLuts,
-            memories.count * use.storage_luts);
-  tally.add(Term::MultiplexerLuts, memories.count * use.multiplexer_luts);
-}
 
 /// The counters of one dse_axis_scan, and of the writer along the same axis.
 int axis_counter_bits(const AxisScan& axis, int banks, int turns, int beat, int size) {
   const int position_bits = ceil_log2(size + axis.window.pad_before + 1) + 1;
   return (axis.groups > 1 ? position_bits : 0) + (axis.folds() > 1 ? position_bits : 0) +
-         position_bits + ceil_log2(turns) + ceil_log2(banks / beat);
+         position_bits + ceil_log2(turns) + ceil_log2(banks / beat) + ceil_log2(axis.repeats);
+}
+
+Tally shuffle_tally(const Board& board, const LineBuffer& buffer) {
+  const Memories banks = line_buffer_memories(board, buffer);
+  const Memories order = order_memory(board, buffer);
+  const std::int64_t word_bits = banks.shape.width_bits;
+  Tally tally{.part = Part::Windows};
+  add_memories(tally, board, banks);
+  add_tables(tally, board, order);
+  add_counters(tally, ceil_log2(banks.shape.depth) + ceil_log2(order.shape.depth) +
+                          ceil_log2(buffer.slices_per_beat) + 3);
+  tally.add(Term::AdderLuts, ceil_log2(order.shape.depth));
+  tally.add(Term::MultiplexerLuts,
+            multiplexer_luts(banks.count * word_bits, buffer.slices_per_beat) +
+                multiplexer_luts(word_bits, banks.count));
+  tally.add(Term::DataFfs, banks.kind == MemoryKind::Lutram ? banks.count * word_bits : 0);
+  tally.add(Term::ControlLuts, 6);
+  return tally;
 }
 
 }  // namespace
@@ -43,6 +49,7 @@ Tally fifo_tally(const Board& board, const Stream& stream, std::int64_t tokens) 
 }
 
 Tally windows_tally(const Board& board, const LineBuffer& buffer) {
+  if (buffer.scan.shuffle) return shuffle_tally(board, buffer);
   Tally tally{.part = Part::Windows};
   if (buffer.wired) return tally;
   const Scan& scan = buffer.scan;
@@ -73,6 +80,7 @@ Tally windows_tally(const Board& board, const LineBuffer& buffer) {
   const int address_bits = ceil_log2(banks.shape.depth);
   add_counters(tally, 2 * address_bits + ceil_log2(buffer.slices_per_beat) +
                           ceil_log2(gathered_bits / slice_bits) +
+                          ceil_log2(std::int64_t{scan.group_folds} * scan.passes) +
                           axis_counter_bits(scan.rows, buffer.row_banks, row_turns,
                                             stream.beat.height, stream.tensor.height) +
                           axis_counter_bits(scan.columns, buffer.column_banks, column_turns,

@@ -9,9 +9,9 @@
 namespace dse {
 
 /// The modules that dse_top is wired from.
-enum class Part : std::uint8_t { Fifo, Windows, Weights, Matrix, Reduce, Port };
-inline constexpr auto part_names =
-    std::to_array<std::string_view>({"fifo", "windows", "weights", "matrix", "reduce", "port"});
+enum class Part : std::uint8_t { Fifo, Windows, Weights, Matrix, Reduce, Port, Activation };
+inline constexpr auto part_names = std::to_array<std::string_view>(
+    {"fifo", "windows", "weights", "matrix", "reduce", "port", "activation"});
 
 /// What a part's logic is counted in. Each term is in LUTs or in flip-flops, as a count by hand
 /// gives them, so that a fitted coefficient says how far synthesis is from that count.
@@ -46,7 +46,8 @@ using Terms = std::array<double, term_names.size()>;
 struct Tally {
   Part part = Part::Fifo;
   Terms terms{};
-  Resources blocks;  ///< DSP, BRAM and URAM, which need no fitting
+  Resources blocks;               ///< DSP, BRAM and URAM, which need no fitting
+  bool fills_ram_blocks = false;  ///< from a file
 
   void add(Term term, auto count) {
     terms[static_cast<std::size_t>(term)] += static_cast<double>(count);

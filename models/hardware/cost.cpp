@@ -1,5 +1,6 @@
 #include "models/hardware/cost.hpp"
 
+#include "models/hardware/activation_unit.hpp"
 #include "models/hardware/tally.hpp"
 
 namespace dse {
@@ -24,6 +25,8 @@ Resources stage_cost(const Design& design, const Stage& stage) {
   Resources cost = cost_of(board, unit_tally(design, stage));
   if (stage.weights && !stage.weights->is_constant())
     cost += cost_of(board, weights_tally(board, *stage.weights));
+  if (const Requantiser* requantiser = requantiser_of(design, stage))
+    cost += cost_of(board, activation_tally(design, stage, *requantiser));
   return cost;
 }
 

@@ -22,8 +22,8 @@ enum class MemoryKind : std::uint8_t { Auto, Bram, Lutram, Uram };
 /// equal runs. Complete: one bank each, which makes them constants in logic.
 enum class Partition : std::uint8_t { Cyclic, Block, Complete };
 
-/// Every hardware choice for one layer. A layer that does not multiply has only FIFO depths to
-/// choose: its folding follows the streams that feed it.
+/// Every hardware choice for one layer. A layer that does not multiply has only FIFO depths and
+/// the kind of any multipliers to choose: its folding follows the streams that feed it.
 struct LayerHardware {
   Datapath datapath = Datapath::Im2col;
   int parallel = 1;  ///< output pixels or Winograd tiles computed side by side

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "models/hardware/activation_unit.hpp"
 #include "models/support/integers.hpp"
 
 namespace dse {
@@ -9,7 +10,12 @@ namespace dse {
 Workload workload(const Network& network, int layer, Datapath datapath) {
   const Shape& shape = network.layers[layer].shape;
   if (datapath == Datapath::Im2col) {
-    return {network.window_size(layer), shape.channels, 1, shape.height, shape.width};
+    Workload work{network.window_size(layer), shape.channels, 1, shape.height, shape.width};
+    if (const int groups = network.layers[layer].groups; groups > 1) {
+      work.group_channels = network.input_shape(layer).channels / groups;
+      work.group_filters = shape.channels / groups;
+    }
+    return work;
   }
   const Window& window = network.layers[layer].window;
   return {.inputs = network.input_shape(layer).channels,
@@ -19,6 +25,15 @@ Workload workload(const Network& network, int layer, Datapath datapath) {
           .unit_columns = ceil_div(shape.width, tile_outputs(window.columns))};
 }
 
+bool has_multipliers(const Arithmetic& arithmetic, int layer) {
+  const Layer& source = arithmetic.network->layers[layer];
+  const std::optional<Requantiser>& requantiser = arithmetic.layers[layer].requantiser;
+  return source.multiplies() || source.kind == LayerKind::Multiply ||
+         source.kind == LayerKind::Softmax ||
+         (layer > 0 && requantiser &&
+          activation_widths(*requantiser, MultiplierKind::Dsp).uses_dsp);
+}
+
 std::vector<int> legal_parallel(const Workload& work, Io io) {
   return divisors(work.unit_columns * (io == Io::Parallel ? work.unit_rows : 1));
 }
@@ -26,7 +41,9 @@ std::vector<int> legal_parallel(const Workload& work, Io io) {
 std::vector<std::int64_t> legal_reuse(const Workload& work) {
   std::set<std::int64_t> factors;
   for (const int simd : divisors(work.inputs)) {
-    for (const int pe : divisors(work.outputs)) factors.insert(work.reuse(pe, simd));
+    for (const int pe : divisors(work.outputs)) {
+      if (work.allows(pe, simd)) factors.insert(work.reuse(pe, simd));
+    }
   }
   return {factors.begin(), factors.end()};
 }
@@ -35,8 +52,9 @@ std::vector<Split> splits(const Workload& work, std::int64_t reuse) {
   std::vector<Split> found;
   for (const int input_folds : divisors(work.inputs)) {
     if (reuse % input_folds != 0 || work.outputs % (reuse / input_folds) != 0) continue;
-    found.push_back({.pe = static_cast<int>(work.outputs / (reuse / input_folds)),
-                     .simd = work.inputs / input_folds});
+    const Split split{.pe = static_cast<int>(work.outputs / (reuse / input_folds)),
+                      .simd = work.inputs / input_folds};
+    if (work.allows(split.pe, split.simd)) found.push_back(split);
   }
   return found;
 }

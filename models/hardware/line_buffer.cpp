@@ -14,7 +14,9 @@ int blocks_needed(const AxisScan& axis, int group, int size, int block) {
 /// Shrinks the frame of a stage that works pixel by pixel to one token, or to a short run of
 /// pixels.
 void drop_rows(Stream& stream, Scan& scan) {
-  if (scan.whole_frames || scan.rows.window != Axis{} || scan.columns.window != Axis{}) return;
+  if (scan.whole_frames || scan.rows.window != Axis{} || scan.columns.window != Axis{} ||
+      scan.rows.repeats > 1 || scan.columns.repeats > 1)
+    return;
   const int run = std::lcm(stream.beat.width, scan.columns.units);
   const bool same_block = stream.beat.height == scan.rows.units &&  //
                           stream.beat.width == scan.columns.units;
@@ -23,6 +25,30 @@ void drop_rows(Stream& stream, Scan& scan) {
   stream.tensor = {stream.beat.height, run, stream.tensor.channels};
   scan.rows.groups = 1;
   scan.columns.groups = run / scan.columns.units;
+}
+
+/// Makes the columns of a single row the rows, if there are enough of them for that to save memory.
+void stand_upright(Stream& stream, Scan& scan) {
+  constexpr int longest_whole_signal = 16;
+  const bool is_signal =
+      stream.tensor.height == 1 && stream.beat.height == 1 && scan.rows == AxisScan{};
+  if (!is_signal || scan.whole_frames || stream.tensor.width <= longest_whole_signal ||
+      2 * scan.columns.group_span() > stream.tensor.width)
+    return;
+  std::swap(stream.tensor.height, stream.tensor.width);
+  std::swap(stream.beat.height, stream.beat.width);
+  std::swap(scan.rows, scan.columns);
+}
+
+LineBuffer make_shuffle_buffer(const Stream& stream, const Scan& scan, const Shuffle& shuffle) {
+  LineBuffer buffer{.stream = stream,
+                    .scan = scan,
+                    .slices_per_beat = stream.beat.channels / shuffle.lanes,
+                    .row_banks = stream.beat.height,
+                    .column_banks = stream.beat.width};
+  buffer.stream.tensor = shuffle.period;
+  buffer.ring_rows = 2 * buffer.frame_rows();
+  return buffer;
 }
 
 /// The rows that let writer and reader both run at an even pace, frame after frame. Any faster
@@ -65,6 +91,7 @@ int rotation_step(const AxisScan& axis, int banks) {
 }  // namespace
 
 std::int64_t LineBuffer::bank_depth() const {
+  if (scan.shuffle) return 2 * std::max<std::int64_t>(writes(), 2);
   return std::int64_t{column_words()} * (ring_rows / row_banks)
          << ceil_log2(stream.tensor.channels / scan.channels);
 }
@@ -92,18 +119,23 @@ std::int64_t LineBuffer::rows_released(std::int64_t group) const {
 }
 
 LineBuffer make_line_buffer(const Stream& stream, const Scan& scan) {
+  if (scan.shuffle) return make_shuffle_buffer(stream, scan, *scan.shuffle);
   LineBuffer buffer{.stream = stream, .scan = scan};
+  // The inputs of a concat that pass side by side each give their own channels.
+  buffer.scan.channels = std::min(scan.channels, stream.tensor.channels);
   drop_rows(buffer.stream, buffer.scan);
+  stand_upright(buffer.stream, buffer.scan);
   buffer.wired = scan.single_cycle && buffer.scan.groups() == 1 && buffer.stream.tokens() == 1 &&
                  stream.beats_per_token() == 1;
   if (buffer.wired) {
     buffer.ring_rows = buffer.frame_rows();
     return buffer;
   }
-  buffer.slices_per_beat = stream.beat.channels / std::gcd(stream.beat.channels, scan.channels);
+  buffer.slices_per_beat =
+      stream.beat.channels / std::gcd(stream.beat.channels, buffer.scan.channels);
   // Whole tokens to a round of banks, so that each bank is always written by the same lane.
-  buffer.row_banks = round_up(scan.rows.step_span(), stream.beat.height);
-  buffer.column_banks = round_up(scan.columns.step_span(), stream.beat.width);
+  buffer.row_banks = round_up(buffer.scan.rows.step_span(), buffer.stream.beat.height);
+  buffer.column_banks = round_up(buffer.scan.columns.step_span(), buffer.stream.beat.width);
   // A power of two rows in each bank, so that addresses need no arithmetic.
   buffer.ring_rows = buffer.row_banks
                      << ceil_log2(ceil_div(rows_for_even_pace(buffer), buffer.row_banks));

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
+#include "models/hardware/shuffle.hpp"
 #include "models/hardware/stream.hpp"
 
 namespace dse {
@@ -9,13 +11,14 @@ namespace dse {
 /// How a stage walks along one axis of its input. It computes a group of units (output pixels or
 /// Winograd tiles) at a time, in steps that each read part of every unit's window.
 struct AxisScan {
-  Axis window;     ///< of one unit
-  int units = 1;   ///< in a group
-  int taps = 1;    ///< of the window that one step reads
-  int groups = 1;  ///< along the axis
+  Axis window;      ///< of one unit
+  int units = 1;    ///< in a group
+  int taps = 1;     ///< of the window that one step reads
+  int groups = 1;   ///< along the axis
+  int repeats = 1;  ///< adjacent groups that read the same cells
 
   int group_stride() const { return units * window.stride; }
-  int origin(int group) const { return group * group_stride() - window.pad_before; }
+  int origin(int group) const { return group / repeats * group_stride() - window.pad_before; }
   int group_span() const { return (units - 1) * window.stride + window.span(); }
   int step_span() const { return (units - 1) * window.stride + (taps - 1) * window.dilation + 1; }
   int folds() const { return window.kernel / taps; }
@@ -32,6 +35,11 @@ struct Scan {
   int channels = 1;           ///< that one step reads
   bool single_cycle = false;  ///< a group takes one cycle
   bool whole_frames = false;  ///< the stage waits for its whole input
+  /// A group of filters that takes several beats reads its `group_folds` words of a pixel's
+  /// channels once for each.
+  int group_folds = 1;
+  int passes = 1;
+  std::optional<Shuffle> shuffle;  ///< then the buffer's frame is the period
 
   int units() const { return rows.units * columns.units; }
   int taps() const { return rows.taps * columns.taps; }
@@ -46,7 +54,8 @@ struct Scan {
 /// Tokens, groups and rows are counted from reset, across frames.
 struct LineBuffer {
   /// What the buffer takes for a frame. A stage that works pixel by pixel needs no rows, so its
-  /// frames are as small as a token and a group allow.
+  /// frames are as small as a token and a group allow. A long 1-D signal stands upright, so that
+  /// the ring holds only a part of it.
   Stream stream;
   Scan scan;
   /// A token is exactly what one single-cycle group reads, so the stage reads the FIFO itself.
@@ -62,6 +71,8 @@ struct LineBuffer {
   }
   /// An address is a column word, a row word and a channel fold, side by side.
   std::int64_t bank_depth() const;
+  /// Into each bank, for one frame.
+  std::int64_t writes() const { return stream.tokens() * (stream.tensor.channels / scan.channels); }
   Cycles load_cycles() const { return Cycles{stream.beats_per_token()} * slices_per_beat; }
 
   /// Of the frame that `group_row` and `group_column` lie in: the tokens that must have arrived.

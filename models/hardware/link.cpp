@@ -13,17 +13,34 @@ constexpr int longest_pipeline_cycles = 20;
 double layer_lag(const Network& network, int index, Io io) {
   if (io == Io::Parallel) return 2;  // one to arrive and one to be computed
   const Layer& layer = network.layers[index];
+  const Shape& input = network.input_shape(index);
+  if (layer.kind == LayerKind::Rearrange) {
+    // No stream has a longer period than one of Winograd tiles.
+    const Shuffle shuffle = plan_shuffle(layer, {.tensor = input, .beat = {2, 2, 1}}, false);
+    return 2.0 * shuffle.period.height / input.height;
+  }
   const Axis& rows = layer.window.rows;
   // A group can be a whole row of Winograd tiles: it reads one row further, and takes two to
   // compute.
   const int group_rows =
       layer.multiplies() && winograd_obstacle(layer) ? rows.stride : rows.stride + 2;
-  const int height = network.input_shape(index).height;
+  const int height = input.height;
   const double ahead = static_cast<double>(std::max(rows.span() - rows.pad_before, 1)) / height;
   // Output rows that come from padding alone still take their turn.
   const double padding = static_cast<double>(rows.pad_after) / layer.shape.height;
   return std::min(2.0, ahead + static_cast<double>(group_rows) / height +
                            (layer.shape.height > height ? padding : 0));
+}
+
+/// What a layer adds to the lag of its branch.
+BranchLag own_lag(const Network& network, int index, Io io, bool is_quantised) {
+  const Layer& layer = network.layers[index];
+  const bool is_softmax = layer.kind == LayerKind::Softmax;
+  // A softmax holds each pixel twice, and a requantiser makes a pipeline longer than most.
+  const double held = is_softmax ? 2.0 / static_cast<double>(layer.shape.pixels()) : 0;
+  const bool is_long =
+      is_softmax || is_quantised || !layer.scale.empty() || layer.activation > Activation::Relu;
+  return {layer_lag(network, index, io) + held, is_long ? 2 : 1};
 }
 
 /// For each layer, the last one before it that every path from the input passes.
@@ -50,6 +67,8 @@ BranchLag longer(const BranchLag& a, const BranchLag& b) {
 
 std::vector<std::vector<BranchLag>> branch_lags(const Network& network, Io io) {
   const std::vector<int> fork_of = dominators(network);
+  const bool is_quantised = network.is_quantised();
+  std::vector<std::optional<BranchLag>> own(network.size());
   std::vector<std::vector<BranchLag>> lags(network.size());
   for (int join = 1; join < network.size(); ++join) {
     const std::vector<int>& inputs = network.layers[join].inputs;
@@ -60,7 +79,8 @@ std::vector<std::vector<BranchLag>> branch_lags(const Network& network, Io io) {
     for (int layer = fork_of[join] + 1; layer < join; ++layer) {
       BranchLag& lag = since_fork[layer];
       for (const int input : network.layers[layer].inputs) lag = longer(lag, since_fork[input]);
-      lag = {lag.frames + layer_lag(network, layer, io), lag.stages + 1};
+      if (!own[layer]) own[layer] = own_lag(network, layer, io, is_quantised);
+      lag = {lag.frames + own[layer]->frames, lag.stages + own[layer]->stages};
     }
     for (std::size_t port = 0; port < inputs.size(); ++port) {
       for (const int other : inputs) {

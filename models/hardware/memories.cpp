@@ -24,6 +24,30 @@ Memories line_buffer_memories(const Board& board, const LineBuffer& buffer) {
                  std::int64_t{buffer.row_banks} * buffer.column_banks);
 }
 
+Memories table_memories(const Board& board, std::int64_t words, std::int64_t word_bits,
+                        std::int64_t count) {
+  const MemoryShape shape{
+      .depth = words, .width_bits = std::max<std::int64_t>(word_bits, 1), .is_read_only = true};
+  return settled(board, shape, MemoryKind::Auto, count);
+}
+
+Memories lookup_memories(const Board& board, const Lookup& table, const Stream& output) {
+  return table_memories(board, std::ssize(table.entries), output.value_bits, output.beat.size());
+}
+
+Memories exponential_memories(const Board& board, const SoftmaxTables& tables, int lanes) {
+  return table_memories(board, std::ssize(tables.exponentials), tables.exponential_bits + 1, lanes);
+}
+
+Memories reciprocal_memory(const Board& board, const SoftmaxTables& tables) {
+  return table_memories(board, std::ssize(tables.reciprocals), tables.reciprocal_bits + 1, 1);
+}
+
+Memories order_memory(const Board& board, const LineBuffer& buffer) {
+  return table_memories(board, buffer.scan.shuffle.value().reads(),
+                        1 + ceil_log2(buffer.stream.beat.pixels()) + ceil_log2(buffer.writes()), 1);
+}
+
 Memories weight_memories(const Board& board, const WeightBanks& banks) {
   const MemoryKind kind =
       banks.partition == Partition::Complete ? MemoryKind::Lutram : banks.memory;

@@ -1,7 +1,5 @@
 #include "models/hardware/pipeline.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "models/support/error.hpp"
@@ -24,14 +22,6 @@ void require_hardware(const Design& design) {
         "dataflow hardware is fixed point; give `precision` bit counts or fixed formats");
   }
   if (design.network().size() < 2) throw InputError("the model has no layer to build");
-  for (const Layer& layer : design.network().layers) {
-    if (layer.kind == LayerKind::Rearrange) {
-      throw InputError(fmt::format(
-          "{} moves values between pixels and channels, and has no dataflow hardware; only "
-          "`dse infer` can run this model",
-          layer.name));
-    }
-  }
 }
 
 Node connect(Stage stage, std::span<const Stream> inputs, std::span<const int> fifo_pixels,
@@ -75,8 +65,9 @@ Pipeline build_pipeline(const Design& design) {
     std::vector<Stream> inputs;
     inputs.reserve(layer.inputs.size());
     for (const int source : layer.inputs) inputs.push_back(nodes[source].stage.output);
-    nodes.push_back(connect(layer.multiplies() ? make_matrix_stage(design, index, choice)
-                                               : make_reduce_stage(design, index, inputs),
+    nodes.push_back(connect(layer.multiplies()
+                                ? make_matrix_stage(design, index, choice)
+                                : make_reduce_stage(design, index, inputs, choice.multiplier),
                             inputs, choice.fifo_depths, lags[index]));
     for (std::size_t port = 0; port < inputs.size(); ++port) {
       nodes.back().inputs[port].source = layer.inputs[port];

@@ -29,7 +29,7 @@ struct Pipeline {
   int size() const { return static_cast<int>(nodes.size()); }
 };
 
-/// Throws InputError, naming the layer, if the network or its formats have no dataflow hardware.
+/// Throws InputError if the network or its formats have no dataflow hardware.
 void require_hardware(const Design& design);
 
 /// Joins a stage to the streams that feed it. Each link's source is left for the caller.

@@ -2,47 +2,16 @@
 
 #include <algorithm>
 #include <numeric>
-#include <tuple>
 
+#include "models/hardware/activation_unit.hpp"
 #include "models/hardware/folding.hpp"
+#include "models/hardware/stage_steps.hpp"
 #include "models/hardware/widths.hpp"
 
 namespace dse {
 namespace {
 
-constexpr int accumulate_cycles = 1;
-constexpr int requantize_cycles = 1;
-constexpr int divide_cycles = 3;
 constexpr int winograd_cycles = 3;  // one for the input transform, two for the output's
-
-/// `parallel` units as a block: along a row first, then down.
-Shape unit_block(int parallel, int unit_columns) {
-  const int columns = std::gcd(parallel, unit_columns);
-  return {parallel / columns, columns};
-}
-
-/// The scan of a grid of units in groups of `block`, reading `taps` cells of each window a step.
-Scan make_scan(const Design& design, const Window& window, const Shape& grid, const Shape& block,
-               int taps, int channels) {
-  const int column_taps = std::gcd(taps, window.columns.kernel);
-  return {
-      .rows = {window.rows, block.height, taps / column_taps, ceil_div(grid.height, block.height)},
-      .columns = {window.columns, block.width, column_taps, ceil_div(grid.width, block.width)},
-      .channels = channels,
-      .whole_frames = design.io == Io::Parallel};
-}
-
-/// Settles what follows from a stage's scan and folds.
-Stage finish(const Design& design, Stage stage, const Shape& beat, int pipeline_cycles) {
-  stage.output = {
-      .tensor = design.network().layers[stage.layer].shape,
-      .beat = beat,
-      .value_bits = design.arithmetic->output_format(stage.layer).width,
-      .beat_cycles = stage.input_folds * (stage.weights ? stage.weights->cycles_per_step() : 1),
-      .pipeline_cycles = pipeline_cycles};
-  stage.scan.single_cycle = stage.group_cycles() == 1;
-  return stage;
-}
 
 Axis winograd_axis(const Axis& axis) {
   return {tile_inputs(axis), tile_outputs(axis), 1, axis.pad_before, axis.pad_after};
@@ -55,42 +24,35 @@ int matrix_pipeline_cycles(const Design& design, const Stage& stage) {
          tree_cycles(stage.terms) + accumulate_cycles + requantize_cycles;
 }
 
-int reduce_pipeline_cycles(const Design& design, const Stage& stage) {
-  const bool divides = design.network().layers[stage.layer].kind == LayerKind::AveragePool &&
-                       pool_widths(design, stage).guard_bits > 0;
-  return tree_cycles(stage.terms) + (stage.input_folds > 1 ? accumulate_cycles : 0) +
-         (divides ? divide_cycles : 0) + requantize_cycles;
-}
-
-/// The cheapest scan that pools a frame in no more cycles than the frame has beats; failing that,
-/// the fastest.
-Scan pool_scan(const Design& design, const Layer& layer, const Stream& input) {
-  const Workload grid{.unit_rows = layer.shape.height, .unit_columns = layer.shape.width};
-  std::optional<Scan> best;
-  const auto rank = [&](const Scan& scan) {
-    const std::int64_t steps = scan.groups() * scan.rows.folds() * scan.columns.folds();
-    return std::tuple(std::max(steps, input.tokens()), std::int64_t{scan.units()} * scan.taps());
-  };
-  for (const int parallel : legal_parallel(grid, design.io)) {
-    for (const int taps : divisors(layer.window.taps())) {
-      const Scan scan =
-          make_scan(design, layer.window, layer.shape, unit_block(parallel, grid.unit_columns),
-                    taps, input.beat.channels);
-      if (!best || rank(scan) < rank(*best)) best = scan;
-    }
-  }
-  return best.value_or(Scan{});
-}
-
 }  // namespace
 
-Reduction reduction_of(const Design& design, const Stage& stage) {
-  if (stage.kind == StageKind::Reorder) return Reduction::Pool;
-  if (stage.kind != StageKind::Reduce) return Reduction::None;
-  const LayerKind kind = design.network().layers[stage.layer].kind;
-  return kind == LayerKind::Add      ? Reduction::Add
-         : kind == LayerKind::Argmax ? Reduction::Argmax
-                                     : Reduction::Pool;
+Shape unit_block(int parallel, int unit_columns) {
+  const int columns = std::gcd(parallel, unit_columns);
+  return {parallel / columns, columns};
+}
+
+Scan make_scan(const Design& design, const Window& window, const Shape& grid, const Shape& block,
+               int taps, int channels) {
+  const int column_taps = std::gcd(taps, window.columns.kernel);
+  return {
+      .rows = {window.rows, block.height, taps / column_taps, ceil_div(grid.height, block.height)},
+      .columns = {window.columns, block.width, column_taps, ceil_div(grid.width, block.width)},
+      .channels = channels,
+      .whole_frames = design.io == Io::Parallel};
+}
+
+Stage finish_stage(const Design& design, Stage stage, const Shape& beat, int unit_cycles) {
+  stage.output = {
+      .tensor = design.network().layers[stage.layer].shape,
+      .beat = beat,
+      .value_bits = design.arithmetic->output_format(stage.layer).width,
+      .beat_cycles = stage.input_folds * (stage.weights ? stage.weights->cycles_per_step() : 1),
+      .pipeline_cycles = unit_cycles};
+  if (const Requantiser* requantiser = requantiser_of(design, stage))
+    stage.output.pipeline_cycles +=
+        activation_widths(*requantiser, stage.choice.multiplier).cycles();
+  stage.scan.single_cycle = stage.group_cycles() == 1;
+  return stage;
 }
 
 std::string_view datapath_name(const Design& design, const Stage& stage) {
@@ -105,8 +67,8 @@ Stage make_unpack_stage(const Design& design, const PortLayout& port) {
   const auto word = static_cast<int>(port.values_per_word);
   const Shape widest{1, largest_divisor(tensor.width, word / tensor.channels),
                      largest_divisor(tensor.channels, word)};
-  return finish(design, {.kind = StageKind::Unpack}, design.io == Io::Parallel ? tensor : widest,
-                0);
+  return finish_stage(design, {.kind = StageKind::Unpack},
+                      design.io == Io::Parallel ? tensor : widest, 0);
 }
 
 Stage make_matrix_stage(const Design& design, int layer, const LayerHardware& choice) {
@@ -129,38 +91,20 @@ Stage make_matrix_stage(const Design& design, int layer, const LayerHardware& ch
     beat.width *= tile.columns.stride;
   } else {
     // Channels first: they share a word of the line buffer, while each further tap needs banks.
-    const int channels = std::gcd(choice.simd, design.network().input_shape(layer).channels);
-    stage.scan = make_scan(design, window, grid, block, choice.simd / channels, channels);
+    const int channels = std::gcd(choice.simd, work.inputs / window.taps());
+    if (work.group_filters > 0) stage.groups = ceil_div(choice.pe, work.group_filters);
+    stage.scan =
+        make_scan(design, window, grid, block, choice.simd / channels, stage.groups * channels);
+    if (work.group_filters > choice.pe) {
+      stage.scan.group_folds = work.group_channels / channels;
+      stage.scan.passes = work.group_filters / choice.pe;
+    }
   }
   stage.weights = make_weight_banks(weight_table(design, stage), weights_per_step, choice);
   // Along each axis, half of Winograd's weights are a plain weight doubled.
   stage.weights->zero_bits_per_step =
       std::int64_t{weights_per_step} * ceil_log2(work.positions) / 4;
-  return finish(design, stage, beat, matrix_pipeline_cycles(design, stage));
-}
-
-Stage make_reduce_stage(const Design& design, int layer, std::span<const Stream> inputs) {
-  const Layer& source = design.network().layers[layer];
-  const Stream& slowest = *std::ranges::max_element(
-      inputs, {}, [](const Stream& stream) { return stream.tokens() * stream.beats_per_token(); });
-  int lanes = slowest.beat.channels;
-
-  Stage stage{.kind = StageKind::Reduce, .layer = layer};
-  if (source.kind == LayerKind::MaxPool || source.kind == LayerKind::AveragePool) {
-    stage.scan = pool_scan(design, source, slowest);
-    stage.input_folds = source.window.taps() / stage.scan.taps();
-    stage.terms = stage.scan.taps();
-  } else if (source.kind == LayerKind::Argmax) {
-    stage.scan = make_scan(design, {}, source.shape, {}, 1, lanes);
-    stage.input_folds = slowest.beats_per_token();
-    stage.terms = lanes;
-    lanes = source.shape.channels;
-  } else {
-    stage.scan = make_scan(design, {}, source.shape, slowest.beat, 1, lanes);
-    stage.terms = static_cast<int>(inputs.size());
-  }
-  return finish(design, stage, {stage.scan.rows.units, stage.scan.columns.units, lanes},
-                reduce_pipeline_cycles(design, stage));
+  return finish_stage(design, stage, beat, matrix_pipeline_cycles(design, stage));
 }
 
 Stage make_reorder_stage(const Design& design, const Stream& input, const PortLayout& port) {
@@ -170,17 +114,17 @@ Stage make_reorder_stage(const Design& design, const Stream& input, const PortLa
       word % tensor.channels == 0 ? std::gcd(tensor.width, word / tensor.channels) : 1;
   const Shape beat =
       design.io == Io::Parallel ? tensor : Shape{1, pixels, std::gcd(tensor.channels, word)};
-  return finish(design,
-                {.kind = StageKind::Reorder,
-                 .layer = design.network().size() - 1,
-                 .scan = make_scan(design, {}, tensor, beat, 1, beat.channels)},
-                beat, requantize_cycles);
+  return finish_stage(design,
+                      {.kind = StageKind::Reorder,
+                       .layer = design.network().size() - 1,
+                       .scan = make_scan(design, {}, tensor, beat, 1, beat.channels)},
+                      beat, requantize_cycles);
 }
 
 Stage make_pack_stage(const Design& design, const Stream& input, const PortLayout& port) {
   // A beat goes in slices that divide a word, so that none straddles two.
   const std::int64_t slices = input.beat.size() / std::gcd(input.beat.size(), port.values_per_word);
-  return finish(
+  return finish_stage(
       design,
       {.kind = StageKind::Pack, .layer = design.network().size() - 1, .input_folds = slices},
       input.beat, 0);

@@ -14,7 +14,7 @@ namespace dse {
 enum class StageKind : std::uint8_t {
   Unpack,   ///< cuts the input port's words into beats
   Matrix,   ///< a convolution or dense layer on an array of multipliers
-  Reduce,   ///< pooling, add, activation or argmax
+  Reduce,   ///< any other layer
   Reorder,  ///< puts the last layer's stream into memory order
   Pack,     ///< joins beats into the output port's words
 };
@@ -31,6 +31,7 @@ struct Stage {
   Scan scan;
   std::int64_t input_folds = 1;
   int terms = 1;                       ///< that one step combines into each value
+  int groups = 1;                      ///< of a grouped convolution, those that one step works on
   std::optional<WeightBanks> weights;  ///< of a Matrix stage
   Stream output;
 
@@ -50,7 +51,8 @@ struct Stage {
 Stage make_unpack_stage(const Design& design, const PortLayout& port);
 Stage make_matrix_stage(const Design& design, int layer, const LayerHardware& choice);
 /// Has no folding to choose: it gets the least that keeps up with its slowest input.
-Stage make_reduce_stage(const Design& design, int layer, std::span<const Stream> inputs);
+Stage make_reduce_stage(const Design& design, int layer, std::span<const Stream> inputs,
+                        MultiplierKind multiplier);
 Stage make_reorder_stage(const Design& design, const Stream& input, const PortLayout& port);
 Stage make_pack_stage(const Design& design, const Stream& input, const PortLayout& port);
 
@@ -60,11 +62,14 @@ constexpr int read_cycles(bool wired) { return wired ? 1 : 2; }
 /// An adder or comparator tree has registers after every second level.
 constexpr int tree_cycles(int terms) { return ceil_div(ceil_log2(terms), 2); }
 
-/// The unit behind a stage's windows, if it has no multipliers. A lone activation and a Reorder are
-/// pools of one cell.
-enum class Reduction : std::uint8_t { None, Pool, Add, Argmax };
+/// The unit behind a stage's windows, if it has no weights. A lone activation, a Reorder and the
+/// layers that only move values are pools of one cell.
+enum class Reduction : std::uint8_t { None, Pool, Add, Multiply, Concat, Argmax, Softmax };
 
 Reduction reduction_of(const Design& design, const Stage& stage);
+
+/// How long a softmax holds a pixel's values for their maximum, and again for their sum.
+int softmax_wait_cycles(const Design& design, const Stage& stage);
 
 /// "im2col", "pointwise", "winograd" or "dense", for a Matrix stage.
 std::string_view datapath_name(const Design& design, const Stage& stage);

@@ -20,7 +20,7 @@ std::int64_t WeightBanks::bank_of(std::int64_t weight) const {
 WeightBanks make_weight_banks(const WeightTable& table, int weights_per_step,
                               const LayerHardware& choice) {
   WeightBanks layout{
-      .weights = std::ssize(table.values),
+      .weights = table.count,
       .weight_bits = table.bits,
       .weights_per_step = weights_per_step,
       .partition = choice.partition,

@@ -1,5 +1,8 @@
 #include "models/hardware/widths.hpp"
 
+#include "models/hardware/activation_unit.hpp"
+#include "models/layers/exact_values.hpp"
+
 #include <algorithm>
 #include <bit>
 
@@ -13,9 +16,12 @@ constexpr int narrowest_dsp_product_bits = 9;
 /// A LUT multiplier adds this much of a weight in one cycle.
 constexpr int lut_weight_bits_per_cycle = 8;
 
-int signed_width(const FixedFormat& format) { return format.width + (format.is_signed ? 0 : 1); }
-
 }  // namespace
+
+bool takes_dsp(MultiplierKind wanted, int first_bits, int second_bits) {
+  return wanted == MultiplierKind::Dsp && first_bits + second_bits >= narrowest_dsp_product_bits &&
+         std::min(first_bits, second_bits) > 1;
+}
 
 const WeightTable& weight_table(const Design& design, const Stage& stage) {
   const LayerArithmetic& layer = design.arithmetic->layers[stage.layer];
@@ -33,9 +39,7 @@ MatrixWidths matrix_widths(const Design& design, const Stage& stage) {
                       .weight_bits = weight_table(design, stage).bits,
                       .sum = layer.accumulator};
   const int product_bits = widths.value_bits + widths.weight_bits;
-  widths.uses_dsp = stage.choice.multiplier == MultiplierKind::Dsp &&
-                    product_bits >= narrowest_dsp_product_bits &&
-                    std::min(widths.value_bits, widths.weight_bits) > 1;
+  widths.uses_dsp = takes_dsp(stage.choice.multiplier, widths.value_bits, widths.weight_bits);
   const bool is_wide =
       widths.uses_dsp ? std::max(widths.value_bits, widths.weight_bits) > widest_dsp_operand_bits
                       : widths.weight_bits > lut_weight_bits_per_cycle;
@@ -56,13 +60,13 @@ MatrixWidths matrix_widths(const Design& design, const Stage& stage) {
   widths.term_bits = std::clamp(used_bits - widths.product_drop_bits + rounding_bits, 2, most_bits);
   widths.dot_bits = std::min(widths.term_bits + ceil_log2(stage.terms), most_bits);
   widths.drop_bits =
-      widths.sum.fraction_bits() - design.arithmetic->output_format(stage.layer).fraction_bits();
+      widths.sum.fraction_bits() - design.arithmetic->cast_format(stage.layer).fraction_bits();
   return widths;
 }
 
 PoolWidths pool_widths(const Design& design, const Stage& stage) {
   const Layer& layer = design.network().layers[stage.layer];
-  const FixedFormat& output = design.arithmetic->output_format(stage.layer);
+  const FixedFormat output = cast_widths(design, stage).format;
   if (stage.kind == StageKind::Reorder) return {.input = output, .sum_bits = output.width};
 
   const FixedFormat& input = design.arithmetic->input_format(stage.layer);
@@ -87,17 +91,45 @@ PoolWidths pool_widths(const Design& design, const Stage& stage) {
   return widths;
 }
 
-AddWidths add_widths(const Design& design, const Stage& stage) {
-  const FixedFormat& first = design.arithmetic->input_format(stage.layer, 0);
-  const FixedFormat& second = design.arithmetic->input_format(stage.layer, 1);
-  const int fraction_bits = std::max(first.fraction_bits(), second.fraction_bits());
-  AddWidths widths{
-      .first_shift = fraction_bits - first.fraction_bits(),
-      .second_shift = fraction_bits - second.fraction_bits(),
-      .drop_bits = fraction_bits - design.arithmetic->output_format(stage.layer).fraction_bits()};
-  widths.sum_bits = 1 + std::max(signed_width(first) + widths.first_shift,
-                                 signed_width(second) + widths.second_shift);
+JoinWidths join_widths(const Design& design, const Stage& stage) {
+  JoinWidths widths;
+  for (int port = 0; Wide factor : design.arithmetic->layers[stage.layer].port_factors) {
+    Alignment& alignment =
+        widths.ports.emplace_back(Alignment{design.arithmetic->input_format(stage.layer, port++)});
+    for (; factor % 2 == 0; factor /= 2) ++alignment.shift;
+    alignment.factor = static_cast<std::int64_t>(factor);
+    if (factor > 1) widths.align_cycles = 1;
+    widths.bits = std::max(widths.bits, alignment.bits());
+  }
+  if (reduction_of(design, stage) == Reduction::Add) ++widths.bits;
   return widths;
+}
+
+ProductWidths product_widths(const Design& design, const Stage& stage) {
+  const Arithmetic& arithmetic = *design.arithmetic;
+  const std::optional<SoftmaxTables>& tables = arithmetic.layers[stage.layer].softmax;
+  // A softmax's entries have a bit before the binary point, and a sign.
+  const int first =
+      tables ? tables->exponential_bits + 2 : signed_width(arithmetic.input_format(stage.layer, 0));
+  const int second =
+      tables ? tables->reciprocal_bits + 2 : signed_width(arithmetic.input_format(stage.layer, 1));
+  return {first, second, takes_dsp(stage.choice.multiplier, first, second)};
+}
+
+CastWidths cast_widths(const Design& design, const Stage& stage) {
+  if (stage.kind == StageKind::Reorder) {
+    FixedFormat format = design.arithmetic->output_format(stage.layer);
+    format.overflow = Overflow::Wrap;
+    return {format};
+  }
+  return {design.arithmetic->cast_format(stage.layer),
+          design.network().layers[stage.layer].activation == Activation::Relu &&
+              requantiser_of(design, stage) == nullptr};
+}
+
+int exact_drop_bits(const Design& design, const Stage& stage) {
+  return exact_values(*design.arithmetic, stage.layer).fraction_bits -
+         design.arithmetic->cast_format(stage.layer).fraction_bits();
 }
 
 }  // namespace dse

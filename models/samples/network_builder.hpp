@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,6 +29,10 @@ class NetworkBuilder {
     return weighted(LayerKind::Convolution, filters, window, activation, source(from));
   }
 
+  int grouped_conv(int filters, int groups, Window window) {
+    return weighted(LayerKind::Convolution, filters, window, Activation::None, last(), groups);
+  }
+
   int dense(int outputs, Activation activation = Activation::None) {
     const Shape input = shape(last());
     return weighted(LayerKind::Dense, outputs, {{input.height}, {input.width}}, activation, last());
@@ -42,6 +47,35 @@ class NetworkBuilder {
                    .inputs = {first, second},
                    .shape = shape(first),
                    .activation = activation});
+  }
+
+  int multiply(int first, int second) {
+    return append({.kind = LayerKind::Multiply, .inputs = {first, second}, .shape = shape(first)});
+  }
+
+  int concat(const std::vector<int>& inputs) {
+    Layer joined{.kind = LayerKind::Concat, .inputs = inputs, .shape = shape(inputs.front())};
+    for (const int input : std::span(inputs).subspan(1))
+      joined.shape.channels += shape(input).channels;
+    return append(std::move(joined));
+  }
+
+  int upsample(int rows, int columns) {
+    const Shape input = shape(last());
+    return append({.kind = LayerKind::Upsample,
+                   .inputs = {last()},
+                   .shape = {input.height * rows, input.width * columns, input.channels}});
+  }
+
+  /// `source(row, column, channel)` is the input element that goes there, or -1 for a zero.
+  int rearrange(Shape output, const auto& source) {
+    Layer moved{.kind = LayerKind::Rearrange, .inputs = {last()}, .shape = output};
+    for (int index = 0; index < output.size(); ++index) {
+      const int pixel = index / output.channels;
+      moved.sources.push_back(
+          source(pixel / output.width, pixel % output.width, index % output.channels));
+    }
+    return append(std::move(moved));
   }
 
   /// An Activation, Softmax or Argmax layer.
@@ -67,10 +101,12 @@ class NetworkBuilder {
             .window = window};
   }
 
-  int weighted(LayerKind kind, int filters, Window window, Activation activation, int from) {
+  int weighted(LayerKind kind, int filters, Window window, Activation activation, int from,
+               int groups = 1) {
     Layer added = windowed(kind, filters, window, from);
+    added.groups = groups;
     added.activation = activation;
-    const int inputs = window.taps() * shape(from).channels;
+    const int inputs = window.taps() * shape(from).channels / groups;
     const double bound = std::sqrt(6.0 / inputs);
     added.weights.resize(static_cast<std::size_t>(filters) * inputs);
     added.bias.resize(filters);

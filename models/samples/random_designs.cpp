@@ -10,19 +10,6 @@
 namespace dse {
 namespace {
 
-bool one_in(Random& random, int count) { return random.below(count) == 0; }
-
-Axis random_axis(Random& random, int size, int max_kernel) {
-  Axis axis{.kernel = 1 + random.below(std::min(size, max_kernel)),
-            .stride = one_in(random, 3) ? 2 + random.below(2) : 1};
-  if (2 * axis.kernel - 1 <= size && one_in(random, 6)) axis.dilation = 2;
-  if (axis.dilation == 1 && one_in(random, 2)) {
-    axis.pad_before = random.below(axis.kernel);
-    axis.pad_after = random.below(axis.kernel);
-  }
-  return axis;
-}
-
 /// A 3x3, 1x3 or 3x1 window that keeps the size.
 Window same_size_window(Random& random) {
   const Window full = square(3, 1, 1);
@@ -32,11 +19,11 @@ Window same_size_window(Random& random) {
 void add_residual_block(NetworkBuilder& builder, Random& random) {
   const int fork = builder.last();
   const int channels = builder.shape(fork).channels;
-  if (one_in(random, 2)) builder.conv(1 + random.below(6), same_size_window(random));
+  if (random.one_in(2)) builder.conv(1 + random.below(6), same_size_window(random));
   const int branch = builder.conv(channels, same_size_window(random), Activation::None);
   const int skip =
-      one_in(random, 3) ? builder.conv(channels, square(1), Activation::None, fork) : fork;
-  one_in(random, 2) ? builder.add(skip, branch) : builder.add(branch, skip, Activation::None);
+      random.one_in(3) ? builder.conv(channels, square(1), Activation::None, fork) : fork;
+  random.one_in(2) ? builder.add(skip, branch) : builder.add(branch, skip, Activation::None);
 }
 
 void add_random_layer(NetworkBuilder& builder, Random& random) {
@@ -51,11 +38,11 @@ void add_random_layer(NetworkBuilder& builder, Random& random) {
       break;
     case 3: builder.pool(LayerKind::MaxPool, window); break;
     case 4:
-      builder.layer(builder.pool(LayerKind::AveragePool, window)).count_padding = one_in(random, 2);
+      builder.layer(builder.pool(LayerKind::AveragePool, window)).count_padding = random.one_in(2);
       break;
     case 5: add_residual_block(builder, random); break;
     case 6: builder.pixelwise(LayerKind::Activation, Activation::Relu); break;
-    default: builder.conv(filters, window, one_in(random, 2) ? Activation::Relu : Activation::None);
+    default: builder.conv(filters, window, random.one_in(2) ? Activation::Relu : Activation::None);
   }
 }
 
@@ -74,18 +61,19 @@ std::vector<LayerFormats> formats_for(const std::shared_ptr<const Network>& netw
 LayerHardware random_folding(const Design& design, int layer, Random& random,
                              std::int64_t max_multipliers) {
   LayerHardware choice;
-  if (design.arithmetic->layers[layer].winograd_weights && one_in(random, 2))
+  if (design.arithmetic->layers[layer].winograd_weights && random.one_in(2))
     choice.datapath = Datapath::Winograd;
   const Workload work = workload(design.network(), layer, choice.datapath);
   do {
-    choice.parallel = one_in(random, 2) ? 1 : random.pick(legal_parallel(work, design.io));
+    choice.parallel = random.one_in(2) ? 1 : random.pick(legal_parallel(work, design.io));
     choice.pe = random.pick(divisors(work.outputs));
     choice.simd = random.pick(divisors(work.inputs));
-  } while (std::int64_t{choice.parallel} * choice.pe * choice.simd >
-           std::max<std::int64_t>(max_multipliers / work.positions, 1));
-  choice.multiplier = one_in(random, 2) ? MultiplierKind::Dsp : MultiplierKind::Lut;
+  } while (!work.allows(choice.pe, choice.simd) ||
+           std::int64_t{choice.parallel} * choice.pe * choice.simd >
+               std::max<std::int64_t>(max_multipliers / work.positions, 1));
+  choice.multiplier = random.one_in(2) ? MultiplierKind::Dsp : MultiplierKind::Lut;
   choice.memory = random.pick(std::array{MemoryKind::Auto, MemoryKind::Bram, MemoryKind::Lutram});
-  if (one_in(random, 4)) {
+  if (random.one_in(4)) {
     choice.partition =
         random.pick(std::array{Partition::Cyclic, Partition::Block, Partition::Complete});
     choice.banks = random.below(6);
@@ -101,13 +89,24 @@ std::shared_ptr<const Arithmetic> quantised(const std::shared_ptr<const Network>
   return settle_arithmetic(network, formats_for(network, [&] { return bits; }));
 }
 
+Axis random_axis(Random& random, int size, int max_kernel) {
+  Axis axis{.kernel = 1 + random.below(std::min(size, max_kernel)),
+            .stride = random.one_in(3) ? 2 + random.below(2) : 1};
+  if (2 * axis.kernel - 1 <= size && random.one_in(6)) axis.dilation = 2;
+  if (axis.dilation == 1 && random.one_in(2)) {
+    axis.pad_before = random.below(axis.kernel);
+    axis.pad_after = random.below(axis.kernel);
+  }
+  return axis;
+}
+
 std::shared_ptr<const Network> random_network(Random& random) {
   const Shape input{1 + random.below(12), 2 + random.below(11),
                     random.pick(std::array{1, 2, 3, 4, 10})};
   NetworkBuilder builder(input, random.next());
   for (int layers = 1 + random.below(4); layers > 0; --layers) add_random_layer(builder, random);
   for (int layers = random.below(3); layers > 0; --layers) builder.dense(2 + random.below(9));
-  if (one_in(random, 8)) builder.pixelwise(LayerKind::Argmax);
+  if (random.one_in(8)) builder.pixelwise(LayerKind::Argmax);
   return builder.build();
 }
 
@@ -116,14 +115,14 @@ std::shared_ptr<const Arithmetic> random_arithmetic(const std::shared_ptr<const 
   std::vector<LayerFormats> formats =
       formats_for(network, [&] { return random.pick(std::array{4, 6, 8, 8, 11, 16, 22}); });
   for (int layer = 1; layer < network->size(); ++layer) {
-    if (network->layers[layer].kind == LayerKind::Argmax) continue;
+    if (network->layers[layer].kind == LayerKind::Argmax || network->is_quantised()) continue;
     auto& output = std::get<FixedFormat>(formats[layer].output);
-    if (one_in(random, 2)) {
+    if (random.one_in(2)) {
       output.rounding = static_cast<Rounding>(random.below(7));
       output.overflow = static_cast<Overflow>(random.below(4));
       output.integer_bits -= random.below(2);
     }
-    if (network->layers[layer].multiplies() && one_in(random, 6)) {
+    if (network->layers[layer].multiplies() && random.one_in(6)) {
       formats[layer].accumulator = FixedFormat{10 + random.below(10), 2 + random.below(4), true,
                                                static_cast<Rounding>(random.below(7))};
     }
@@ -134,14 +133,16 @@ std::shared_ptr<const Arithmetic> random_arithmetic(const std::shared_ptr<const 
 Design with_random_hardware(Design design, Random& random, std::int64_t max_multipliers) {
   const Network& network = design.network();
   const bool is_small = network.layers.front().shape.size() <= 256;
-  design.io = is_small && one_in(random, 3) ? Io::Parallel : Io::Stream;
+  design.io = is_small && random.one_in(3) ? Io::Parallel : Io::Stream;
   design.dma = {.bus_bits = random.pick(std::array{32, 64, 128}),
                 .frames_per_transfer = random.pick(std::array{1, 1, 3})};
   design.layers.assign(network.size(), {});
   for (int layer = 1; layer < network.size(); ++layer) {
     if (network.layers[layer].multiplies())
       design.layers[layer] = random_folding(design, layer, random, max_multipliers);
-    if (network.layers[layer].inputs.size() == 1 && one_in(random, 12))
+    else if (has_multipliers(*design.arithmetic, layer) && random.one_in(2))
+      design.layers[layer].multiplier = MultiplierKind::Lut;
+    if (network.layers[layer].inputs.size() == 1 && random.one_in(12))
       design.layers[layer].fifo_depths = {1 + random.below(4)};
   }
   return design;

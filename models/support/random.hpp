@@ -19,6 +19,8 @@ class Random {
   /// From 0 to `count` - 1.
   int below(int count) { return static_cast<int>(next() % static_cast<std::uint64_t>(count)); }
 
+  bool one_in(int count) { return below(count) == 0; }
+
   double uniform(double low, double high) {
     return low + (high - low) * static_cast<double>(next() >> 11) * 0x1p-53;
   }

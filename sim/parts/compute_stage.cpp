@@ -17,7 +17,8 @@ ComputeStage::ComputeStage(const sc_core::sc_module_name& name, StageSetup setup
   if (const auto& weights = stage().weights) beat_cycles_ *= play_weight_reads(*weights);
   if (!has_values()) return;
   cells_.resize(stage().scan.units());
-  windows_.resize(cells_.size() * inputs_.size() * inputs_.front()->window_values());
+  for (const WindowGenerator* input : inputs_)
+    windows_.resize(windows_.size() + cells_.size() * input->window_values());
   results_.resize(stage().output.token_values());
 }
 

@@ -6,11 +6,13 @@
 namespace dse {
 
 WindowGenerator::WindowGenerator(const sc_core::sc_module_name& name, const Kernel& kernel,
-                                 const Link& link, StreamFifo& fifo, std::int64_t frames)
+                                 const Link& link, StreamFifo& fifo, std::int64_t frames,
+                                 std::span<const int> order)
     : sc_module(name),
       kernel_(kernel),
       buffer_(link.buffer),
       fifo_(fifo),
+      order_(order),
       tokens_needed_(buffer_.tokens_needed(0)) {
   if (buffer_.wired) return;
   sc_core::sc_spawn([this, tokens = frames * link.stream.tokens()] { load(tokens); }, "load");
@@ -18,6 +20,7 @@ WindowGenerator::WindowGenerator(const sc_core::sc_module_name& name, const Kern
 
 std::int64_t WindowGenerator::window_values() const {
   const Scan& scan = buffer_.scan;
+  if (scan.shuffle) return scan.shuffle->outputs.channels;
   return std::int64_t{scan.rows.window.kernel} * scan.columns.window.kernel *
          buffer_.stream.tensor.channels;
 }
@@ -38,6 +41,10 @@ int WindowGenerator::read_window(int unit, Raw padding, std::span<Raw> window) c
   const Shape& tensor = buffer_.stream.tensor;
   const std::int64_t frame = group_ / buffer_.scan.groups();
   const auto group = static_cast<int>(group_ % buffer_.scan.groups());
+  if (buffer_.scan.shuffle) {
+    read_shuffled(frame, group, window.first(window_values()));
+    return 1;
+  }
   const int top = rows.origin(group / columns.groups) + unit / columns.units * rows.window.stride;
   const int left =
       columns.origin(group % columns.groups) + unit % columns.units * columns.window.stride;
@@ -54,6 +61,16 @@ int WindowGenerator::read_window(int unit, Raw padding, std::span<Raw> window) c
     }
   }
   return cells;
+}
+
+void WindowGenerator::read_shuffled(std::int64_t frame, int group, std::span<Raw> values) const {
+  const auto& [height, width, channels] = buffer_.stream.tensor;
+  for (std::size_t channel = 0; channel < values.size(); ++channel) {
+    const int source = order_[group * values.size() + channel];
+    const int place = source / channels;
+    values[channel] =
+        source < 0 ? 0 : pixel(frame, place / width, place % width)[source % channels];
+  }
 }
 
 void WindowGenerator::release() {

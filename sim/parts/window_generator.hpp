@@ -13,8 +13,9 @@ namespace dse {
 /// or Winograd tiles out of what the ring holds.
 class WindowGenerator : public sc_core::sc_module {
  public:
+  /// `order` is a Rearrange layer's sources, for a buffer that shuffles.
   WindowGenerator(const sc_core::sc_module_name& name, const Kernel& kernel, const Link& link,
-                  StreamFifo& fifo, std::int64_t frames);
+                  StreamFifo& fifo, std::int64_t frames, std::span<const int> order);
 
   const StreamFifo& fifo() const { return fifo_; }
   std::int64_t window_values() const;
@@ -31,12 +32,14 @@ class WindowGenerator : public sc_core::sc_module {
  private:
   void load(std::int64_t tokens);
   void store(const Token& token);
+  void read_shuffled(std::int64_t frame, int group, std::span<Raw> values) const;
   const Raw* pixel(std::int64_t frame, int row, int column) const;
   std::int64_t ring_offset(std::int64_t row, int column) const;
 
   const Kernel& kernel_;
   const LineBuffer& buffer_;
   StreamFifo& fifo_;
+  std::span<const int> order_;
   std::vector<Raw> ring_;
   std::int64_t tokens_loaded_ = 0;
   std::int64_t group_ = 0;

@@ -44,9 +44,9 @@ std::unique_ptr<StageModule> Accelerator::make_stage(int index, const Kernel& ke
 
   std::vector<WindowGenerator*> generators;
   for (std::size_t port = 0; port < node.inputs.size(); ++port) {
-    generators_.push_back(
-        std::make_unique<WindowGenerator>(fmt::format("{}_input{}", name, port).c_str(), kernel,
-                                          node.inputs[port], *fifos_[index][port], options.frames));
+    generators_.push_back(std::make_unique<WindowGenerator>(
+        fmt::format("{}_input{}", name, port).c_str(), kernel, node.inputs[port],
+        *fifos_[index][port], options.frames, design_.network().layers[stage.layer].sources));
     generators.push_back(generators_.back().get());
   }
   const bool computes = has_values && stage.kind != StageKind::Reorder;

@@ -2,10 +2,12 @@
 //
 // A unit is an output pixel, or with Winograd a tile: then each of its TILE_ROWS x TILE_COLUMNS cells
 // has its own dot product. Windows are [unit][cell][input], weights [filter][cell][input], and a beat
-// of results [row][column][filter].
+// of results [row][column][filter]. If the filters belong to several GROUPS, each group has its own
+// SIMD inputs, and a window is [tap][group][GROUP_LANES channels].
 module dse_matrix_unit #(
     parameter integer ROW_UNITS = 1, COLUMN_UNITS = 1, TILE_ROWS = 1, TILE_COLUMNS = 1,
     parameter integer PE = 1, SIMD = 1, INPUT_FOLDS = 1, OUTPUT_FOLDS = 1, STEP_CYCLES = 1,
+    parameter integer GROUPS = 1, GROUP_LANES = 1, INPUTS = GROUPS * SIMD,
     parameter integer WINDOW_CYCLES = 1,  // from a step until its windows come
     parameter integer IN_BITS = 8, VALUE_BITS = 9, WEIGHT_BITS = 8,
     parameter IN_SIGNED = 0,
@@ -32,7 +34,7 @@ module dse_matrix_unit #(
     // Windows
     output wire                                              step_o,
     output wire                                              done_o,
-    input  wire [              UNITS*CELLS*SIMD*IN_BITS-1:0] windows_i,
+    input  wire [            UNITS*CELLS*INPUTS*IN_BITS-1:0] windows_i,
     // Weights, which come a cycle after a step's last read
     output wire                                              read_o,
     input  wire [             PE*CELLS*SIMD*WEIGHT_BITS-1:0] weights_i,
@@ -67,19 +69,20 @@ module dse_matrix_unit #(
   generate
     for (unit = 0; unit < UNITS; unit = unit + 1) begin : g_unit
       // The multipliers' operands
-      wire [CELLS*SIMD*IN_BITS-1:0] window;
-      wire [CELLS*SIMD*VALUE_BITS-1:0] values;
-      reg [CELLS*SIMD*VALUE_BITS-1:0] held_values;
+      wire [CELLS*INPUTS*IN_BITS-1:0] window;
+      wire [CELLS*INPUTS*VALUE_BITS-1:0] values;
+      reg [CELLS*INPUTS*VALUE_BITS-1:0] held_values;
       always @(posedge clk_i) held_values <= values;
-      dse_delay #(.WIDTH(CELLS * SIMD * IN_BITS), .CYCLES(IS_WINOGRAD ? 1 : 0)) i_window (
-          clk_i, 1'b0, windows_i[unit*CELLS*SIMD*IN_BITS+:CELLS*SIMD*IN_BITS], window);
+      dse_delay #(.WIDTH(CELLS * INPUTS * IN_BITS), .CYCLES(IS_WINOGRAD ? 1 : 0)) i_window (
+          clk_i, 1'b0, windows_i[unit*CELLS*INPUTS*IN_BITS+:CELLS*INPUTS*IN_BITS], window);
 
-      for (lane = 0; lane < SIMD; lane = lane + 1) begin : g_lane
+      for (lane = 0; lane < INPUTS; lane = lane + 1) begin : g_lane
+        localparam integer SOURCE = (lane % SIMD / GROUP_LANES * GROUPS + lane / SIMD) * GROUP_LANES + lane % GROUP_LANES;
         wire [CELLS*VALUE_BITS-1:0] tile, transformed;
         for (cell_index = 0; cell_index < CELLS; cell_index = cell_index + 1) begin : g_cell
           dse_resize #(.IN_BITS(IN_BITS), .IS_SIGNED(IN_SIGNED), .OUT_BITS(VALUE_BITS)) i_extend (
-              window[(cell_index*SIMD+lane)*IN_BITS+:IN_BITS], tile[cell_index*VALUE_BITS+:VALUE_BITS]);
-          assign values[(cell_index*SIMD+lane)*VALUE_BITS+:VALUE_BITS] = transformed[cell_index*VALUE_BITS+:VALUE_BITS];
+              window[(cell_index*INPUTS+SOURCE)*IN_BITS+:IN_BITS], tile[cell_index*VALUE_BITS+:VALUE_BITS]);
+          assign values[(cell_index*INPUTS+lane)*VALUE_BITS+:VALUE_BITS] = transformed[cell_index*VALUE_BITS+:VALUE_BITS];
         end
         dse_winograd_input #(.ROWS(TILE_ROWS), .COLUMNS(TILE_COLUMNS), .BITS(VALUE_BITS)) i_transform (tile, transformed);
       end
@@ -88,6 +91,7 @@ module dse_matrix_unit #(
         wire [CELLS*DOT_BITS-1:0] dots;
         for (cell_index = 0; cell_index < CELLS; cell_index = cell_index + 1) begin : g_cell
           localparam integer FIRST_WEIGHT = (filter * CELLS + cell_index) * SIMD * WEIGHT_BITS;
+          localparam integer FIRST_VALUE = (cell_index * GROUPS + filter / (PE / GROUPS)) * SIMD * VALUE_BITS;
           dse_dot_product #(
               .TERMS(SIMD), .VALUE_BITS(VALUE_BITS), .WEIGHT_BITS(WEIGHT_BITS), .USES_DSP(USES_DSP),
               .MULTIPLY_CYCLES(MULTIPLY_CYCLES), .IS_CONSTANT(IS_CONSTANT),
@@ -95,8 +99,8 @@ module dse_matrix_unit #(
               .ROUNDING(PRODUCT_ROUNDING), .TERM_BITS(TERM_BITS), .SUM_BITS(DOT_BITS)
           ) i_dot (
               .clk_i(clk_i),
-              .values_i(values[cell_index*SIMD*VALUE_BITS+:SIMD*VALUE_BITS]),
-              .held_values_i(held_values[cell_index*SIMD*VALUE_BITS+:SIMD*VALUE_BITS]),
+              .values_i(values[FIRST_VALUE+:SIMD*VALUE_BITS]),
+              .held_values_i(held_values[FIRST_VALUE+:SIMD*VALUE_BITS]),
               .weights_i(weights_i[FIRST_WEIGHT+:SIMD*WEIGHT_BITS]),
               .held_weights_i(held_weights[FIRST_WEIGHT+:SIMD*WEIGHT_BITS]),
               .sum_o(dots[cell_index*DOT_BITS+:DOT_BITS])

@@ -9,6 +9,9 @@ module dse_window_generator #(
     parameter integer CHANNELS = 1, BEAT_LANES = 1, SLICE_LANES = 1, LANES = 1,
     parameter [BITS-1:0] FILL = 0,
     parameter WHOLE_FRAMES = 0,  // wait for all of a frame
+    parameter IS_DONE_LATE = 0,  // `done_i` may come after a group's last step
+    parameter integer GROUP_FOLDS = 1, PASSES = 1,  // as in dse_channel_scan
+    parameter integer ROW_REPEATS = 1, COLUMN_REPEATS = 1,  // times that each group is read
     parameter [47:0] STYLE = "lutram",  // or "bram"
     parameter integer RING_ROWS = 2,  // ROW_BANKS times a power of two
     parameter integer HEIGHT = 1, BEAT_ROWS = 1, ROW_PAD = 0, ROW_UNITS = 1, ROW_STRIDE = 1,
@@ -97,8 +100,14 @@ module dse_window_generator #(
   // Reading
   localparam integer ROW_TURN_BITS = bits_for(ROW_BANKS / ROW_TURN_STEP);
   localparam integer COLUMN_TURN_BITS = bits_for(COLUMN_BANKS / COLUMN_TURN_STEP);
-  wire last_column_fold, last_row_fold, last_column_group, last_row_group, unused_last_read_fold;
-  wire next_row_group = done_i && last_column_group;
+  wire last_column_fold, last_row_fold, last_column_group, last_row_group;
+  wire last_column_repeat, last_row_repeat;
+  wire moves = step_i || (IS_DONE_LATE && done_i);
+  wire next_column_group = done_i && last_column_repeat;
+  wire ends_read_row = next_column_group && last_column_group;
+  wire next_row_group = ends_read_row && last_row_repeat;
+  wire [bits_for(COLUMN_REPEATS)-1:0] unused_column_repeat;
+  wire [bits_for(ROW_REPEATS)-1:0] unused_row_repeat;
   wire signed [31:0] top, left;
   wire [ROW_SPAN-1:0] rows_inside;
   wire [COLUMN_SPAN-1:0] columns_inside;
@@ -114,7 +123,7 @@ module dse_window_generator #(
       .GROUPS(COLUMN_GROUPS), .GROUP_STEP(COLUMN_UNITS * COLUMN_STRIDE),
       .BANKS(COLUMN_BANKS), .TURN_STEP(COLUMN_TURN_STEP), .WORD_BITS(COLUMN_BITS)
   ) i_columns (
-      clk_i, rst_i, step_i, done_i,
+      clk_i, rst_i, moves, next_column_group,
       last_column_fold, last_column_group, left, columns_inside, column_turn, read_columns);
   dse_axis_scan #(
       .SIZE(HEIGHT), .PAD(ROW_PAD), .SPAN(ROW_SPAN),
@@ -122,10 +131,12 @@ module dse_window_generator #(
       .GROUPS(ROW_GROUPS), .GROUP_STEP(ROW_UNITS * ROW_STRIDE), .FRAME_STEP(FRAME_ROWS),
       .BANKS(ROW_BANKS), .TURN_STEP(ROW_TURN_STEP), .WORD_BITS(ROW_BITS)
   ) i_rows (
-      clk_i, rst_i, step_i && last_column_fold, next_row_group,
+      clk_i, rst_i, moves && last_column_fold, next_row_group,
       last_row_fold, last_row_group, top, rows_inside, row_turn, read_rows);
-  dse_counter #(.COUNT(FOLDS)) i_read_fold (
-      clk_i, rst_i, step_i && last_column_fold && last_row_fold, read_fold, unused_last_read_fold);
+  dse_channel_scan #(.FOLDS(FOLDS), .GROUP_FOLDS(GROUP_FOLDS), .PASSES(PASSES)) i_channels (
+      clk_i, rst_i, step_i && last_column_fold && last_row_fold, read_fold);
+  dse_counter #(.COUNT(COLUMN_REPEATS)) i_column_repeat (clk_i, rst_i, done_i, unused_column_repeat, last_column_repeat);
+  dse_counter #(.COUNT(ROW_REPEATS)) i_row_repeat (clk_i, rst_i, ends_read_row, unused_row_repeat, last_row_repeat);
 
   // How far the writer has got in the reader's frame: whole rows, and columns of the next ones.
   localparam integer FILL_ROW_BITS = $clog2(FRAME_ROWS + RING_ROWS + 1) + 1;

@@ -1,0 +1,44 @@
+// (value * multiplier << SHIFT) + offset, modulo 2^OUT_BITS, with all of them signed. `line_i` is
+// {offset, multiplier}; with BENDS, the bend and the pair for values below it lie above that.
+// A multiplier of one bit is 0 or 1, and the result takes 2 cycles; any other takes 4.
+module dse_bent_line #(
+    parameter integer IN_BITS = 16, MULTIPLIER_BITS = 8, OFFSET_BITS = 8, BEND_BITS = 1, SHIFT = 0, OUT_BITS = 24,
+    parameter BENDS = 0, USES_DSP = 1,
+    parameter integer PIECE_BITS = MULTIPLIER_BITS + OFFSET_BITS,
+    parameter integer LINE_BITS = BENDS ? 2 * PIECE_BITS + BEND_BITS : PIECE_BITS
+) (
+    input  wire                 clk_i,
+    input  wire [  IN_BITS-1:0] value_i,
+    input  wire [LINE_BITS-1:0] line_i,
+    output reg  [ OUT_BITS-1:0] value_o
+);
+  localparam integer PRODUCT_BITS = MULTIPLIER_BITS > 1 ? IN_BITS + MULTIPLIER_BITS : IN_BITS;
+
+  wire [MULTIPLIER_BITS-1:0] multiplier;
+  wire [OFFSET_BITS-1:0] offset, late_offset;
+  wire [PRODUCT_BITS-1:0] product;
+  generate
+    if (BENDS) begin : g_bends
+      localparam integer BITS = IN_BITS > BEND_BITS ? IN_BITS : BEND_BITS;
+      wire [BITS-1:0] value, bend;
+      dse_resize #(.IN_BITS(IN_BITS), .OUT_BITS(BITS)) i_value (value_i, value);
+      dse_resize #(.IN_BITS(BEND_BITS), .OUT_BITS(BITS)) i_bend (line_i[2*PIECE_BITS+:BEND_BITS], bend);
+      assign {offset, multiplier} = $signed(value) < $signed(bend) ? line_i[PIECE_BITS+:PIECE_BITS] : line_i[0+:PIECE_BITS];
+    end else begin : g_straight
+      assign {offset, multiplier} = line_i;
+    end
+
+    if (MULTIPLIER_BITS > 1) begin : g_multiplies
+      dse_multiplier #(.VALUE_BITS(IN_BITS), .WEIGHT_BITS(MULTIPLIER_BITS), .USES_DSP(USES_DSP)) i_multiplier (
+          clk_i, value_i, multiplier, product);
+    end else begin : g_gates
+      dse_delay #(.WIDTH(IN_BITS)) i_product (clk_i, 1'b0, value_i & {IN_BITS{multiplier}}, product);
+    end
+  endgenerate
+
+  wire [OUT_BITS-1:0] wide_product, wide_offset;
+  dse_delay #(.WIDTH(OFFSET_BITS), .CYCLES(MULTIPLIER_BITS > 1 ? 3 : 1)) i_offset (clk_i, 1'b0, offset, late_offset);
+  dse_resize #(.IN_BITS(PRODUCT_BITS), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS)) i_wide_product (product, wide_product);
+  dse_resize #(.IN_BITS(OFFSET_BITS), .OUT_BITS(OUT_BITS)) i_wide_offset (late_offset, wide_offset);
+  always @(posedge clk_i) value_o <= wide_product + wide_offset;
+endmodule

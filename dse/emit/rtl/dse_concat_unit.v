@@ -1,0 +1,104 @@
+// Joins PORTS branches channel after channel. They take turns, LANES channels a step; or, if
+// OUTPUT_FOLDS is 1, all of them pass side by side. `values_i` is [port][pixel][lane].
+module dse_concat_unit #(
+    parameter integer PORTS = 2, PIXELS = 1, LANES = 1, OUTPUT_FOLDS = 2,
+    parameter integer WINDOW_CYCLES = 1,  // from a step until its values come
+    // One field for each port, the first lowest.
+    parameter [PORTS*32-1:0] CHANNELS = {PORTS{32'd1}}, IN_BITS = {PORTS{32'd8}}, SHIFTS = {PORTS{32'd0}},
+    parameter [PORTS*64-1:0] FACTORS = {PORTS{64'd1}},
+    parameter [PORTS-1:0] IN_SIGNED = {PORTS{1'b0}},
+    parameter integer VALUES_BITS = 16, ALIGN_CYCLES = 0, ALIGNED_BITS = 9,
+    parameter integer DROP_BITS = 0, OUT_BITS = 8,
+    parameter OUT_SIGNED = 1, RELU = 0,
+    parameter [87:0] ROUNDING = "TRN",
+    parameter [63:0] OVERFLOW = "WRAP"
+) (
+    input  wire                             clk_i,
+    input  wire                             rst_i,
+    input  wire                             may_start_i,
+    output wire                             start_o,
+    // Values
+    output wire [                PORTS-1:0] step_o,
+    output wire                             done_o,
+    input  wire [          VALUES_BITS-1:0] values_i,
+    // Results
+    output wire                             valid_o,
+    output reg  [PIXELS*LANES*OUT_BITS-1:0] data_o
+);
+  localparam TAKES_TURNS = OUTPUT_FOLDS > 1;
+  localparam integer PORT_BITS = $clog2(PORTS);
+  localparam integer FOLD_BITS = TAKES_TURNS ? $clog2(OUTPUT_FOLDS) : 1;
+  localparam integer CHOICES = TAKES_TURNS ? PORTS : 1;
+
+  function integer lanes_of(input integer which);
+    lanes_of = TAKES_TURNS ? LANES : CHANNELS[which*32+:32];
+  endfunction
+  function integer channels_before(input integer which);
+    integer other;
+    begin
+      channels_before = 0;
+      for (other = 0; other < which; other = other + 1) channels_before = channels_before + CHANNELS[other*32+:32];
+    end
+  endfunction
+  function integer bits_before(input integer which);
+    integer other;
+    begin
+      bits_before = 0;
+      for (other = 0; other < which; other = other + 1) begin
+        bits_before = bits_before + PIXELS * lanes_of(other) * IN_BITS[other*32+:32];
+      end
+    end
+  endfunction
+
+  wire unused_active, unused_first, unused_last, unused_last_fold, unused_last_turn, step;
+  wire [FOLD_BITS-1:0] fold;
+  wire [PORT_BITS-1:0] turn, aligned_turn_partly_unused;
+  wire [PORTS-1:0] ends_turn;
+  dse_sequencer #(.OUTPUT_FOLDS(OUTPUT_FOLDS)) i_sequencer (
+      clk_i, rst_i, may_start_i, start_o, unused_active, step, unused_first, unused_last, done_o);
+  dse_counter #(.COUNT(OUTPUT_FOLDS)) i_fold (clk_i, rst_i, step, fold, unused_last_fold);
+  dse_counter #(.COUNT(PORTS)) i_turn (clk_i, rst_i, step && |ends_turn, turn, unused_last_turn);
+  dse_delay #(.WIDTH(PORT_BITS), .CYCLES(WINDOW_CYCLES + 1 + ALIGN_CYCLES)) i_aligned_turn (
+      clk_i, 1'b0, turn, aligned_turn_partly_unused);
+  dse_delay #(.CYCLES(WINDOW_CYCLES + ALIGN_CYCLES + 2)) i_valid (clk_i, rst_i, step, valid_o);
+
+  reg [VALUES_BITS-1:0] values;
+  always @(posedge clk_i) values <= values_i;
+
+  // [pixel][lane][choice]
+  wire [PIXELS*LANES*CHOICES*ALIGNED_BITS-1:0] aligned;
+  genvar port, index;
+  generate
+    for (port = 0; port < PORTS; port = port + 1) begin : g_port
+      localparam integer PORT = port;
+      localparam integer BITS = IN_BITS[port*32+:32];
+      localparam integer OWN_LANES = lanes_of(port);
+      localparam integer FIRST_BIT = bits_before(port);
+      localparam integer FIRST_LANE = TAKES_TURNS ? 0 : channels_before(port);
+      localparam integer LAST_FOLD = (channels_before(port + 1) - 1) / LANES;
+      assign ends_turn[port] = fold == LAST_FOLD[FOLD_BITS-1:0];
+      assign step_o[port] = step && (!TAKES_TURNS || turn == PORT[PORT_BITS-1:0]);
+
+      for (index = 0; index < PIXELS * OWN_LANES; index = index + 1) begin : g_value
+        localparam integer LANE = index / OWN_LANES * LANES + FIRST_LANE + index % OWN_LANES;
+        dse_aligner #(
+            .IN_BITS(BITS), .IS_SIGNED(IN_SIGNED[port]), .FACTOR(FACTORS[port*64+:64]),
+            .SHIFT(SHIFTS[port*32+:32]), .CYCLES(ALIGN_CYCLES), .OUT_BITS(ALIGNED_BITS)
+        ) i_aligner (
+            clk_i, values[FIRST_BIT+index*BITS+:BITS], aligned[(LANE*CHOICES+port%CHOICES)*ALIGNED_BITS+:ALIGNED_BITS]);
+      end
+    end
+
+    for (index = 0; index < PIXELS * LANES; index = index + 1) begin : g_lane
+      wire [ALIGNED_BITS-1:0] value;
+      wire [OUT_BITS-1:0] result;
+      dse_select #(.WIDTH(ALIGNED_BITS), .COUNT(CHOICES), .INDEX_BITS(PORT_BITS)) i_select (
+          aligned[index*CHOICES*ALIGNED_BITS+:CHOICES*ALIGNED_BITS], aligned_turn_partly_unused, value);
+      dse_requantizer #(
+          .IN_BITS(ALIGNED_BITS), .DROP_BITS(DROP_BITS), .OUT_BITS(OUT_BITS), .OUT_SIGNED(OUT_SIGNED),
+          .ROUNDING(ROUNDING), .OVERFLOW(OVERFLOW), .RELU(RELU)
+      ) i_requantizer (value, result);
+      always @(posedge clk_i) data_o[index*OUT_BITS+:OUT_BITS] <= result;
+    end
+  endgenerate
+endmodule
