@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <bit>
 #include <limits>
-#include <span>
 
 #include "models/layers/exact_values.hpp"
+#include "models/layers/filters.hpp"
 #include "models/layers/kernels/window_layout.hpp"
 #include "models/layers/naming_layer.hpp"
-#include "models/number/fixed.hpp"
+#include "models/layers/real_functions.hpp"
+#include "models/layers/requantiser_plan.hpp"
+#include "models/layers/tables.hpp"
 
 namespace dse {
 namespace {
@@ -57,87 +57,63 @@ void check_layer(const Arithmetic& arithmetic, int index) {
     check_format("bias", formats.bias, network_input);
     if (formats.accumulator) check_accumulator(*formats.accumulator, arithmetic.is_fixed());
   }
-  if (layer.kind == LayerKind::Softmax && arithmetic.is_fixed()) {
-    throw InputError("softmax runs only in float; set softmax to none or argmax");
-  }
   if (layer.kind != LayerKind::Input) check_windows(layer, arithmetic.network->input_shape(index));
 }
 
-std::vector<Raw> cast_constants(std::span<const double> values, const Format& format) {
-  std::vector<Raw> raws(values.size());
-  std::ranges::transform(values, raws.begin(), [&](double value) {
-    return static_cast<Raw>(cast_real(value, std::get<FixedFormat>(format)).raw);
-  });
-  return raws;
-}
-
-WeightTable tabulate(std::vector<Raw> values) {
-  WeightTable table{.values = std::move(values)};
-  table.count = std::ssize(table.values);
-  for (const Wide value : table.values) {
-    table.bits = std::max(table.bits, signed_bits(value));
-    table.nonzero += value != 0 ? 1 : 0;
-    const auto magnitude = static_cast<std::uint64_t>(value < 0 ? -value : value);
-    table.nontrivial += std::popcount(magnitude) > 1 ? 1 : 0;
-  }
-  return table;
-}
-
-/// Turns [outer][3][inner] into [outer][4][inner].
-std::vector<Wide> transform_axis(const std::vector<Wide>& weights, std::size_t inner) {
-  std::vector<Wide> transformed(weights.size() / 3 * 4);
-  for (std::size_t outer = 0; outer < weights.size() / (3 * inner); ++outer) {
-    for (std::size_t at = 0; at < inner; ++at) {
-      const Wide* line = &weights[outer * 3 * inner + at];
-      const auto values = winograd_weights(line[0], line[inner], line[2 * inner]);
-      for (std::size_t k = 0; k < 4; ++k) transformed[(outer * 4 + k) * inner + at] = values[k];
+/// Names them all at once.
+void refuse_float_only_layers(const Network& network) {
+  std::string names;
+  for (const Layer& layer : network.layers) {
+    if (layer.kind == LayerKind::ResponseNorm || layer.kind == LayerKind::TransposedConvolution) {
+      names +=
+          fmt::format("{}{} ({})", names.empty() ? "" : ", ", layer.name, to_string(layer.kind));
     }
   }
-  return transformed;
+  if (names.empty()) return;
+  throw InputError(fmt::format(
+      "there is no hardware for these layers, and only `dse infer` in float runs them: {}", names));
 }
 
-/// Nothing if the transformed weights or their sums outgrow their integers.
-std::optional<WeightTable> winograd_table(const Arithmetic& arithmetic, int layer) {
-  const auto& [rows, columns] = arithmetic.network->layers[layer].window;
-  const std::size_t channels = arithmetic.network->input_shape(layer).channels;
-  const std::vector<Raw>& direct = arithmetic.layers[layer].weights.values;
-  std::vector<Wide> weights(direct.begin(), direct.end());
-  if (rows.kernel == 3) weights = transform_axis(weights, columns.kernel * channels);
-  if (columns.kernel == 3) weights = transform_axis(weights, channels);
-  if (std::ranges::any_of(weights, [](Wide weight) { return signed_bits(weight) > kRawBits; })) {
-    return std::nullopt;
-  }
-  WeightTable table = tabulate({weights.begin(), weights.end()});
-  if (!winograd_sum_bits(arithmetic, layer, table)) return std::nullopt;
-  return table;
+void check_constants(const Network& network, int index) {
+  const Layer& layer = network.layers[index];
+  const std::size_t channels = layer.shape.channels;
+  const std::size_t slopes = layer.constants.slopes.size();
+  ensure((layer.scale.empty() || layer.scale.size() == channels) &&
+             layer.shift.size() == layer.scale.size() &&
+             (layer.activation != Activation::Leaky || slopes == 1 || slopes == channels),
+         "a layer's scaling or slopes do not match its channels");
+  if (!network.has_weights || network.weight_count(index) == 0) return;
+  ensure(std::ssize(layer.weights) == network.weight_count(index) && layer.bias.size() == channels,
+         "a layer's weights do not match its shape");
 }
 
 void settle_products(Arithmetic& arithmetic, int index) {
   const Layer& layer = arithmetic.network->layers[index];
   LayerArithmetic& settled = arithmetic.layers[index];
-  settled.weights = tabulate(cast_constants(layer.weights, settled.formats.weights));
-  settled.bias = cast_constants(layer.bias, settled.formats.bias);
-  const SumPlan plan = plan_sums(arithmetic, index);
+  settle_filters(*arithmetic.network, index, arithmetic.layers[layer.inputs[0]].formats, settled);
+  const ExactValues sums = plan_sums(arithmetic, index).sums;
   settled.accumulator =
-      settled.formats.accumulator.value_or(narrowest_format(plan.range, plan.sums.fraction_bits));
+      settled.formats.accumulator.value_or(narrowest_format(sums.range, sums.fraction_bits));
   if (!settled.formats.accumulator && !winograd_obstacle(layer)) {
     settled.winograd_weights = winograd_table(arithmetic, index);
   }
 }
 
 void settle_layer(Arithmetic& arithmetic, int index) {
-  const Network& network = *arithmetic.network;
-  const Layer& layer = network.layers[index];
+  const Layer& layer = arithmetic.network->layers[index];
+  LayerArithmetic& settled = arithmetic.layers[index];
+  check_constants(*arithmetic.network, index);
   check_layer(arithmetic, index);
+  if (!arithmetic.is_fixed() || layer.kind == LayerKind::Input) return;
   if (layer.multiplies()) {
-    const std::int64_t filters = layer.shape.channels;
-    ensure(std::ssize(layer.weights) == filters * network.window_size(index) &&
-               std::ssize(layer.bias) == filters,
-           "a layer's weights do not match its shape");
-    if (arithmetic.is_fixed()) settle_products(arithmetic, index);
-  } else if (arithmetic.is_fixed() && layer.kind != LayerKind::Input) {
-    exact_values(arithmetic, index);  // refuses sums that are too wide
+    settle_products(arithmetic, index);
+  } else if (layer.kind == LayerKind::Add || layer.kind == LayerKind::Concat) {
+    settled.port_factors = plan_ports(arithmetic, index).factors;
+  } else if (layer.kind == LayerKind::Softmax) {
+    settled.softmax = softmax_tables(arithmetic.layers[layer.inputs[0]].formats,
+                                     layer.shape.channels, real_step(settled.formats));
   }
+  settled.requantiser = plan_requantiser(arithmetic, index);
 }
 
 }  // namespace
@@ -145,6 +121,8 @@ void settle_layer(Arithmetic& arithmetic, int index) {
 std::shared_ptr<const Arithmetic> settle_arithmetic(std::shared_ptr<const Network> network,
                                                     const std::vector<LayerFormats>& formats) {
   ensure(formats.size() == network->layers.size(), "every layer needs formats");
+  if (std::holds_alternative<FixedFormat>(formats.front().output))
+    refuse_float_only_layers(*network);
   auto arithmetic = std::make_shared<Arithmetic>();
   arithmetic->network = std::move(network);
   for (int index = 0; index < arithmetic->network->size(); ++index) {

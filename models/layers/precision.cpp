@@ -7,7 +7,11 @@
 #include <cmath>
 #include <span>
 
+#include "models/layers/checked.hpp"
+#include "models/layers/exact_values.hpp"
+#include "models/layers/filters.hpp"
 #include "models/layers/naming_layer.hpp"
+#include "models/layers/real_functions.hpp"
 #include "models/number/fixed.hpp"
 
 namespace dse {
@@ -18,6 +22,8 @@ constexpr FixedFormat kOneHot{.width = 1, .integer_bits = 1, .is_signed = false}
 constexpr FixedFormat rounding_and_saturating(int width, int integer_bits, bool is_signed) {
   return {width, integer_bits, is_signed, Rounding::HalfUp, Overflow::Saturate};
 }
+
+bool is_fixed(const Format& format) { return std::holds_alternative<FixedFormat>(format); }
 
 Range range_of(std::span<const double> values) {
   Range range;
@@ -31,16 +37,20 @@ bool holds(const FixedFormat& format, const Range& range) {
   return !cast_real(range.low, format).overflowed && !cast_real(range.high, format).overflowed;
 }
 
-/// The format of `bits` bits with the fewest integer bits in which no value of `range` saturates.
-FixedFormat fitted(int bits, const Range& range, bool is_signed) {
+int checked_count(const FormatChoice& choice) {
+  const int bits = std::get<BitCount>(choice).bits;
   if (bits < 1 || bits > kMaxWidth) {
     throw InputError(fmt::format("a bit count must be from 1 to {}, not {}", kMaxWidth, bits));
   }
+  return bits;
+}
+
+/// The format like `format` with the fewest integer bits in which no value of `range` saturates.
+FixedFormat fitted(FixedFormat format, const Range& range) {
   if (std::isfinite(range.low) && std::isfinite(range.high)) {
     const double magnitude = std::max(-range.low, range.high);
-    const int fewest = magnitude == 0 ? 1 : std::max(std::ilogb(magnitude), -kMaxIntegerBits);
-    for (int integer_bits = fewest; integer_bits <= kMaxIntegerBits; ++integer_bits) {
-      const FixedFormat format = rounding_and_saturating(bits, integer_bits, is_signed);
+    format.integer_bits = magnitude == 0 ? 1 : std::max(std::ilogb(magnitude), -kMaxIntegerBits);
+    for (; format.integer_bits <= kMaxIntegerBits; ++format.integer_bits) {
       if (holds(format, range)) return format;
     }
   }
@@ -49,59 +59,188 @@ FixedFormat fitted(int bits, const Range& range, bool is_signed) {
       range.low, range.high));
 }
 
+/// Values that are unknown get one integer bit, as zeros do.
 Format constants_format(const FormatChoice& choice, std::span<const double> values) {
   if (const auto* format = std::get_if<Format>(&choice)) return *format;
-  return fitted(std::get<BitCount>(choice).bits, range_of(values), true);
+  return fitted(rounding_and_saturating(checked_count(choice), 0, true), range_of(values));
 }
 
-/// As fine as the products, and as wide as the values need.
-Format default_bias_format(const Layer& layer, const Format& input, const Format& weights) {
-  const auto* fixed_input = std::get_if<FixedFormat>(&input);
-  const auto* fixed_weights = std::get_if<FixedFormat>(&weights);
-  if (fixed_input == nullptr || fixed_weights == nullptr) return weights;
-
+/// With the products' fraction bits, and as wide as the values need.
+FixedFormat default_bias_format(const Range& range, int product_fraction_bits) {
   const int fraction_bits =
-      std::clamp(fixed_input->fraction_bits() + fixed_weights->fraction_bits(),
-                 kMaxWidth - kMaxIntegerBits, kMaxIntegerBits);
-  const Range range = range_of(layer.bias);
+      std::clamp(product_fraction_bits, kMaxWidth - kMaxIntegerBits, kMaxIntegerBits);
   for (int width = 1; width <= kMaxWidth; ++width) {
     const FixedFormat format = rounding_and_saturating(width, width - fraction_bits, true);
     if (holds(format, range)) return format;
   }
-  return fitted(kMaxWidth, range, true);
+  return fitted(rounding_and_saturating(kMaxWidth, 0, true), range);
 }
 
-/// `input` is null for the input layer, and `range` when nothing was measured.
-Format output_format(const Layer& layer, const std::optional<FormatChoice>& choice,
-                     const Format* input, const Range* range) {
-  if (choice && std::holds_alternative<Format>(*choice)) return std::get<Format>(*choice);
-  if (layer.kind == LayerKind::Argmax && std::holds_alternative<FixedFormat>(*input)) {
-    return kOneHot;
-  }
-  if (!choice) {
-    if (input == nullptr) throw InputError("the input needs a format or a bit count");
-    return *input;
-  }
-  const int bits = std::get<BitCount>(*choice).bits;
-  if (range == nullptr) {
-    throw InputError(fmt::format(
-        "a bare bit count ({}) takes its integer bits from data; give the study some data, or "
-        "write a format such as fixed<16,6>",
-        bits));
-  }
-  return fitted(bits, *range, range->low < 0);
+LayerFormats own_output(const Quantiser& quantiser) {
+  const std::optional<int> fraction_bits = fraction_bits_of(quantiser.step);
+  const RawRange levels =
+      quantiser.is_bipolar ? RawRange{-1, 1} : RawRange{quantiser.low, quantiser.high};
+  FixedFormat format = narrowest_format(levels, fraction_bits.value_or(0));
+  format.rounding = quantiser.rounding;
+  format.overflow = Overflow::Saturate;
+  return {.output = format, .scale = fraction_bits ? 1 : quantiser.step, .has_own_output = true};
 }
 
-LayerFormats layer_formats(const Layer& layer, const LayerPrecision& precision, const Format* input,
-                           const Range* range) {
-  const Format output = output_format(layer, precision.activations, input, range);
-  if (!layer.multiplies()) return {.output = output, .weights = output, .bias = output};
-  const Format weights = constants_format(precision.weights, layer.weights);
-  return {.output = output,
-          .weights = weights,
-          .bias = precision.bias ? constants_format(*precision.bias, layer.bias)
-                                 : default_bias_format(layer, *input, weights),
-          .accumulator = precision.accumulator};
+/// The narrowest that holds every port's values: exactly, or to 1/512 of a step that has a scale of
+/// its own.
+LayerFormats joined_output(std::span<const LayerFormats> ports) {
+  constexpr int kGuardBits = 8;
+  const bool share_scale =
+      std::ranges::count(ports, ports[0].scale, &LayerFormats::scale) == std::ssize(ports);
+  const double scale = share_scale ? ports[0].scale : 1;
+  int fraction_bits = -kMaxIntegerBits;
+  for (const LayerFormats& port : ports) {
+    const int bits =
+        ceil_log2_real(scale / real_step(port)) + (port.scale == scale ? 0 : kGuardBits);
+    fraction_bits = std::max(fraction_bits, bits);
+  }
+  RawRange all;
+  for (const LayerFormats& port : ports) {
+    const Wide step =
+        checked_round(real_step(port) / scale, fraction_bits) + (port.scale == scale ? 0 : 1);
+    all = all.joined(checked_product(raw_range(std::get<FixedFormat>(port.output)), {step, step}));
+  }
+  const FixedFormat exact = narrowest_format(all, fraction_bits);
+  const int width = std::min(exact.width, kMaxWidth - (exact.is_signed ? 0 : 1));
+  return {.output = rounding_and_saturating(width, exact.integer_bits, exact.is_signed),
+          .scale = scale};
+}
+
+/// Chooses one layer's formats, given those of the layers before it.
+class LayerChoice {
+ public:
+  /// `range` is null when nothing was measured, and `real` when the network is in fixed point.
+  LayerChoice(const Network& network, int index, const LayerPrecision& precision,
+              std::span<const LayerFormats> earlier, const Range* range, const Format* real)
+      : network_(network),
+        index_(index),
+        layer_(network.layers[index]),
+        precision_(precision),
+        range_(range),
+        real_(real) {
+    for (const int input : layer_.inputs) ports_.push_back(earlier[input]);
+  }
+
+  LayerFormats formats() const {
+    LayerFormats formats = output();
+    formats.weights = formats.output;
+    formats.bias = formats.output;
+    if (!layer_.multiplies()) return formats;
+    formats.has_own_weights =
+        real_ == nullptr && !layer_.weight_steps.empty() && !precision_.overrides_weights;
+    formats.weights = formats.has_own_weights
+                          ? own_weights_format(layer_)
+                          : constants_format(precision_.weights, layer_.weights);
+    formats.bias = bias(formats);
+    formats.accumulator =
+        precision_.accumulator ? precision_.accumulator : shortened_accumulator(formats);
+    return formats;
+  }
+
+ private:
+  /// Sets `output`, `scale` and `has_own_output`.
+  LayerFormats output() const {
+    const std::optional<FormatChoice>& choice = precision_.activations;
+    if (layer_.quantiser && !(precision_.overrides_activations && choice)) {
+      if (real_ == nullptr) return own_output(*layer_.quantiser);
+      return {.output = *real_, .has_own_output = true};
+    }
+    if (choice && std::holds_alternative<Format>(*choice)) return {std::get<Format>(*choice)};
+    if (layer_.kind == LayerKind::Argmax && real_ == nullptr) return {kOneHot};
+    if (choice) return {counted_output(checked_count(*choice))};
+    if (ports_.empty()) throw InputError("the input needs a format or a bit count");
+    const auto is_fixed_port = [](const LayerFormats& port) { return is_fixed(port.output); };
+    if (layer_.kind == LayerKind::Concat && std::ranges::all_of(ports_, is_fixed_port)) {
+      return joined_output(ports_);
+    }
+    return {.output = ports_[0].output, .scale = ports_[0].scale};
+  }
+
+  FixedFormat counted_output(int bits) const {
+    FixedFormat format{bits, (bits + 1) / 2, !is_never_negative(), precision_.rounding,
+                       Overflow::Saturate};
+    if (range_ != nullptr) {
+      format.is_signed = range_->low < 0;
+      return fitted(format, *range_);
+    }
+    if (network_.has_weights) {
+      throw InputError(fmt::format(
+          "a bare bit count ({}) takes its integer bits from data; give the study some data, or "
+          "write a format such as fixed<16,6>",
+          bits));
+    }
+    const bool is_within_one = layer_.kind == LayerKind::Softmax ||
+                               layer_.activation == Activation::Sigmoid ||
+                               layer_.activation == Activation::Tanh;
+    if (is_within_one) format.integer_bits = 1;
+    return format;
+  }
+
+  /// Whatever the weights and the data.
+  bool is_never_negative() const {
+    if (activation_bounds(layer_).low >= 0 || layer_.activation == Activation::Sigmoid) return true;
+    if (!layer_.scale.empty() || layer_.multiplies() || ports_.empty()) return false;
+    return layer_.kind == LayerKind::Softmax ||
+           std::ranges::all_of(ports_, [](const LayerFormats& port) {
+             return is_fixed(port.output) && !std::get<FixedFormat>(port.output).is_signed;
+           });
+  }
+
+  Format bias(const LayerFormats& formats) const {
+    if (!is_fixed(ports_[0].output) || !is_fixed(formats.weights)) {
+      return precision_.bias ? constants_format(*precision_.bias, layer_.bias) : formats.weights;
+    }
+    const std::optional<std::vector<double>> values = starting_bias(layer_, ports_[0], formats);
+    if (values && precision_.bias && !formats.has_own_weights) {
+      return constants_format(*precision_.bias, *values);
+    }
+    const Range range = !network_.has_weights ? Range{-1, 0} : values ? range_of(*values) : Range{};
+    return default_bias_format(range, std::get<FixedFormat>(ports_[0].output).fraction_bits() +
+                                          std::get<FixedFormat>(formats.weights).fraction_bits());
+  }
+
+  /// The exact accumulator's top bits. It gains an integer bit where rounding could overflow it.
+  std::optional<FixedFormat> shortened_accumulator(const LayerFormats& formats) const {
+    if (precision_.accumulator_bits == 0 || !is_fixed(ports_[0].output) ||
+        !is_fixed(formats.weights) || !is_fixed(formats.bias)) {
+      return std::nullopt;
+    }
+    const int bits = checked_count(BitCount{precision_.accumulator_bits});
+    LayerArithmetic trial{.formats = formats};
+    settle_filters(network_, index_, ports_[0], trial);
+    const auto sums = [&] {
+      return plan_sums(trial, std::get<FixedFormat>(ports_[0].output), network_.window_size(index_))
+          .sums;
+    };
+    const ExactValues exact = sums();
+    FixedFormat format = narrowest_format(exact.range, exact.fraction_bits);
+    if (format.width <= bits) return std::nullopt;
+    format.width = bits;
+    format.rounding = precision_.rounding;
+    trial.formats.accumulator = format;
+    if (!raw_range(format).holds(sums().range)) ++format.integer_bits;
+    return format;
+  }
+
+  const Network& network_;
+  int index_;
+  const Layer& layer_;
+  const LayerPrecision& precision_;
+  const Range* range_;
+  const Format* real_;
+  std::vector<LayerFormats> ports_;
+};
+
+/// The float format that the input layer's precision asks for; else null.
+const Format* float_format_of(const LayerPrecision& input) {
+  const auto* format =
+      std::get_if<Format>(input.activations ? &*input.activations : &input.weights);
+  return format != nullptr && !is_fixed(*format) ? format : nullptr;
 }
 
 }  // namespace
@@ -125,11 +264,10 @@ std::vector<LayerFormats> choose_formats(const Network& network,
   ensure(ranges.empty() || ranges.size() == network.layers.size(), "every layer needs a range");
   std::vector<LayerFormats> formats(network.layers.size());
   for (int index = 0; index < network.size(); ++index) {
-    const Layer& layer = network.layers[index];
-    const Format* input = layer.inputs.empty() ? nullptr : &formats[layer.inputs[0]].output;
     const Range* range = ranges.empty() ? nullptr : &ranges[index];
-    formats[index] =
-        naming_layer(layer, [&] { return layer_formats(layer, precisions[index], input, range); });
+    const LayerChoice choice(network, index, precisions[index], formats, range,
+                             float_format_of(precisions.front()));
+    formats[index] = naming_layer(network.layers[index], [&] { return choice.formats(); });
   }
   return formats;
 }

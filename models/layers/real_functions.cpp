@@ -57,6 +57,16 @@ double portable_pow(double base, double exponent) {
   return portable_exp(exponent * portable_log(base));
 }
 
+bool is_power_of_two(double x) {
+  int exponent = 0;
+  return std::frexp(x, &exponent) == 0.5;
+}
+
+int ceil_log2_real(double x) {
+  x = std::clamp(x, std::numeric_limits<double>::min(), std::numeric_limits<double>::max());
+  return std::ilogb(x) + (is_power_of_two(x) ? 0 : 1);
+}
+
 double round_real(double x, Rounding rounding) {
   const auto nearest = [x](double tie) {
     return std::abs(x - std::rint(x)) == 0.5 ? tie : std::rint(x);

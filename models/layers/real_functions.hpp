@@ -11,6 +11,11 @@ double portable_exp(double x);
 /// For `base` above zero.
 double portable_pow(double base, double exponent);
 
+/// Whether `x` is 2^n for a whole n.
+bool is_power_of_two(double x);
+/// The least n with 2^n >= x, within the exponents of a double.
+int ceil_log2_real(double x);
+
 /// To a whole number.
 double round_real(double x, Rounding rounding);
 

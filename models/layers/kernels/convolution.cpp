@@ -56,7 +56,7 @@ Finish<Raw> finish_sums(const KernelSource& source, const SumPlan& plan) {
   const std::optional<FixedFormat>& accumulator = source.settled().formats.accumulator;
   std::optional<FixedCast> wrap;
   ExactValues held = plan.sums;
-  if (accumulator && !raw_range(*accumulator).holds(plan.range)) {
+  if (accumulator && !raw_range(*accumulator).holds(plan.sums.range)) {
     wrap.emplace(plan.sums, Activation::None, *accumulator);
     held.bits = raw_range(*accumulator).signed_bits();
   }

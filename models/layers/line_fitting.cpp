@@ -1,0 +1,183 @@
+#include "models/layers/line_fitting.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/layers/checked.hpp"
+#include "models/layers/real_functions.hpp"
+
+namespace dse {
+namespace {
+
+Range as_reals(const RawRange& range) {
+  return {static_cast<double>(range.low), static_cast<double>(range.high)};
+}
+
+double clamp(double value, const Range& range) { return std::clamp(value, range.low, range.high); }
+
+/// A line with the same outputs, but without the extreme numbers of a dead or runaway channel.
+RealLine tamed(const Piece& piece, const Fit& fit) {
+  constexpr double kNoMovement = 0x1p-30;
+  const RealLine& line = piece.line;
+  const Range domain = as_reals(piece.domain);
+  const Range past{fit.levels.low - 1, fit.levels.high + 1};
+  const double first = line.at(domain.low);
+  const double last = line.at(domain.high);
+  if (fit.saturates && clamp(first, fit.levels) == clamp(last, fit.levels)) {
+    return {0, clamp(first, fit.levels)};
+  }
+  if (std::abs(line.slope) * (domain.high - domain.low) < kNoMovement) return {0, first};
+  // One step of v crosses all the levels, so only the v nearest to them needs its own result.
+  const double steepest = std::ldexp(4.0, std::ilogb(past.high - past.low));
+  if (!fit.saturates || std::abs(line.slope) <= steepest) return line;
+  const double middle = (past.low + past.high) / 2;
+  const double pivot = clamp(std::rint((middle - line.intercept) / line.slope), domain);
+  const double slope = std::copysign(steepest, line.slope);
+  return {slope, clamp(line.at(pivot), past) - slope * pivot};
+}
+
+/// The values of v whose results lie within the levels, and their neighbours.
+Range moving_part(const Piece& piece, const Range& levels) {
+  const Range domain = as_reals(piece.domain);
+  const auto& [slope, intercept] = piece.line;
+  if (slope == 0) return domain;
+  const auto [low, high] =
+      std::minmax({(levels.low - intercept) / slope, (levels.high - intercept) / slope});
+  return {clamp(std::floor(low), domain), clamp(std::ceil(high), domain)};
+}
+
+/// How many bits past the pieces' last the multipliers and the offsets have.
+struct Grid {
+  int multiplier_bits = 0;
+  int offset_bits = 0;
+};
+
+struct Approximation {
+  WideLine line;
+  double error = 0;  ///< the most, over the moving part
+};
+
+/// It is right at the moving v nearest to zero, so a line through the origin needs no offset.
+Approximation approximate(const Piece& piece, const Range& levels, const Grid& grid) {
+  const Range moving = moving_part(piece, levels);
+  const Wide multiplier = checked_round(piece.line.slope, grid.multiplier_bits);
+  const double tilt =
+      std::ldexp(static_cast<double>(multiplier), -grid.multiplier_bits) - piece.line.slope;
+  const Wide offset =
+      checked_round(piece.line.intercept - tilt * clamp(0, moving), grid.offset_bits);
+  const RealLine error{
+      tilt, std::ldexp(static_cast<double>(offset), -grid.offset_bits) - piece.line.intercept};
+  return {{checked_shift(multiplier, grid.offset_bits - grid.multiplier_bits), offset},
+          std::max(std::abs(error.at(moving.low)), std::abs(error.at(moving.high)))};
+}
+
+/// The least value that rounds to `level` or more when it loses `bits`.
+Wide least_reaching(Wide level, int bits, Rounding rounding) {
+  const Wide whole = checked_shift(level, bits);
+  const Wide one = checked_shift(1, bits);
+  for (const Wide value : {whole - one + 1, whole - one / 2, whole - one / 2 + 1}) {
+    if (value < whole && drop_bits(value, bits, rounding) >= level) return value;
+  }
+  return whole;
+}
+
+/// Finds offsets with which lines round as the real ones do, by looking on both sides of every
+/// threshold between two levels.
+class ThresholdCheck {
+ public:
+  ThresholdCheck(const Range& levels, Rounding rounding, int offset_bits)
+      : levels_(levels), rounding_(rounding) {
+    for (int step = 0; step <= levels.high - levels.low; ++step) {
+      least_.push_back(least_reaching(checked_round(levels.low + step, 0), offset_bits, rounding));
+    }
+  }
+
+  /// Zero if it will do, and else the nearest to the line's own.
+  std::optional<Wide> offset(const Piece& piece, const WideLine& line) const {
+    constexpr Wide kFar = Wide{1} << (kWideBits - 2);
+    RawRange offsets{-kFar, kFar};
+    const Range domain = as_reals(piece.domain);
+    const auto admit = [&](double v) {
+      if (v < domain.low || v > domain.high) return;
+      const double level = clamp(round_real(piece.line.at(v), rounding_), levels_);
+      const auto step = static_cast<std::size_t>(level - levels_.low);
+      const Wide product = checked_product(line.multiplier, static_cast<Wide>(v));
+      if (step > 0) offsets.low = std::max(offsets.low, least_[step] - product);
+      if (step + 1 < least_.size())
+        offsets.high = std::min(offsets.high, least_[step + 1] - 1 - product);
+    };
+    admit(domain.low);
+    admit(domain.high);
+    const bool at_halves = rounding_ != Rounding::Down && rounding_ != Rounding::TowardZero;
+    for (std::size_t step = 0; step < least_.size() && piece.line.slope != 0; ++step) {
+      const double edge = levels_.low + static_cast<double>(step) + (at_halves ? 0.5 : 0);
+      const double nearest = std::rint((edge - piece.line.intercept) / piece.line.slope);
+      for (const double v : {nearest - 1, nearest, nearest + 1}) admit(v);
+      if (offsets.low > offsets.high) break;
+    }
+    if (offsets.low > offsets.high) return std::nullopt;
+    return offsets.holds(0) ? 0 : std::clamp(line.offset, offsets.low, offsets.high);
+  }
+
+ private:
+  Range levels_;
+  Rounding rounding_;
+  std::vector<Wide> least_;  ///< for each level
+};
+
+/// Nothing if any piece's line is turned down by `accepted(piece, approximation)`, which otherwise
+/// gives its offset.
+template <typename Accepted>
+std::optional<FittedLines> fit_on(const Grid& grid, std::span<const Piece> pieces,
+                                  const Range& levels, const Accepted& accepted) {
+  FittedLines fitted{.extra_bits = grid.offset_bits};
+  for (const Piece& piece : pieces) {
+    const Approximation near = approximate(piece, levels, grid);
+    const std::optional<Wide> offset = accepted(piece, near);
+    if (!offset) return std::nullopt;
+    fitted.lines.push_back({near.line.multiplier, *offset});
+  }
+  return fitted;
+}
+
+/// From the coarsest that gives the steepest line a multiplier, to the finest that `fit` allows.
+std::vector<Grid> grids_to_try(std::span<const Piece> pieces, const Fit& fit) {
+  double steepest = 0;
+  for (const Piece& piece : pieces) steepest = std::max(steepest, std::abs(piece.line.slope));
+  if (!std::isfinite(steepest)) refuse_width();
+  const int leading_bit = steepest == 0 ? 0 : std::ilogb(steepest);
+  int finest = fit.multiplier_bits - 2 - leading_bit;
+  if (signed_bits(checked_round(steepest, finest)) > fit.multiplier_bits) --finest;
+  std::vector<Grid> grids;
+  const int last = std::max(finest, -std::ilogb(fit.tolerance));
+  for (int bits = std::max(-leading_bit, 0); bits <= last; ++bits) {
+    grids.push_back({std::min(bits, finest), bits});
+  }
+  return grids;
+}
+
+}  // namespace
+
+FittedLines fit_lines(std::vector<Piece> pieces, const Fit& fit) {
+  for (Piece& piece : pieces) piece.line = tamed(piece, fit);
+  const std::vector<Grid> grids = grids_to_try(pieces, fit);
+  for (const Grid& grid : fit.exactly ? grids : std::vector<Grid>()) {
+    const ThresholdCheck check(fit.levels, fit.exactly.value(), grid.offset_bits);
+    const auto fitted =
+        fit_on(grid, pieces, fit.levels, [&](const Piece& piece, const Approximation& near) {
+          return check.offset(piece, near.line);
+        });
+    if (fitted) return *fitted;
+  }
+  for (std::size_t at = 0;; ++at) {
+    const bool is_last = at + 1 == grids.size();
+    const auto fitted =
+        fit_on(grids[at], pieces, fit.levels, [&](const Piece&, const Approximation& near) {
+          return is_last || near.error <= fit.tolerance ? std::optional(near.line.offset)
+                                                        : std::nullopt;
+        });
+    if (fitted) return *fitted;
+  }
+}
+
+}  // namespace dse

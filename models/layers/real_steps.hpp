@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "models/layers/arithmetic.hpp"
+#include "models/layers/line_fitting.hpp"
+
+namespace dse {
+
+/// What a fixed-point layer does to its exact values, in real numbers: what a Requantiser must
+/// follow. A level is a result counted in last bits of the output.
+class RealSteps {
+ public:
+  /// Everything of the layer but its Requantiser must be settled.
+  RealSteps(const Arithmetic& arithmetic, int index);
+
+  const Layer& layer() const { return layer_; }
+  const FixedFormat& output() const { return output_; }
+  /// The real value of one level.
+  double step() const { return step_; }
+  /// The model's quantiser, where it decides the output; else null.
+  const Quantiser* own() const { return own_; }
+
+  /// The format of v, as Requantiser::input.
+  const FixedFormat& input() const { return input_; }
+  /// For each channel, from a raw v to the real value that enters the activation.
+  const std::vector<RealLine>& lines() const { return lines_; }
+  /// The levels that a ReLU, a clip and the model's quantiser allow; they may be infinite.
+  const Range& bounds() const { return bounds_; }
+
+  /// The level of a real value that enters the activation, not yet rounded.
+  double level(int channel, double x) const;
+  /// The same as a value of the output format.
+  Raw result(int channel, double x) const;
+
+  /// Whether a ReLU and a cast do all of this.
+  bool is_plain() const;
+
+ private:
+  const Layer& layer_;
+  FixedFormat output_;
+  double step_;
+  const Quantiser* own_;
+  FixedFormat input_;
+  std::vector<RealLine> lines_;
+  Range bounds_;
+};
+
+}  // namespace dse
