@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace dse {
@@ -67,7 +68,10 @@ Picks identity_picks(std::int64_t count) {
   return picks;
 }
 
-bool is_identity(const Picks& picks) { return picks == identity_picks(std::ssize(picks)); }
+bool is_identity(const Picks& picks) {
+  int index = 0;
+  return std::ranges::all_of(picks, [&](int pick) { return pick == index++; });
+}
 
 Picks inverse(const Picks& permutation) {
   Picks result(permutation.size());

@@ -37,4 +37,15 @@ void name_layers(Network& network) {
   }
 }
 
+void name_outputs(Network& network) {
+  std::set<std::string> taken;
+  for (Output& output : network.outputs) {
+    std::ranges::replace_if(output.name, [](char letter) { return !is_legal({&letter, 1}); }, '_');
+    for (auto ordinal = taken.size() + 1;
+         !is_legal(output.name) || !taken.insert(output.name).second; ++ordinal) {
+      output.name = "output" + std::to_string(ordinal);
+    }
+  }
+}
+
 }  // namespace dse

@@ -1,241 +1,143 @@
 #include "models/formats/onnx/builder.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <tuple>
 
+#include "models/formats/onnx/filters.hpp"
 #include "models/network/names.hpp"
 #include "models/network/passes.hpp"
 
 namespace dse::onnx_import {
 namespace {
 
-bool only_selects_or_averages(LayerKind kind) {
-  return kind == LayerKind::MaxPool || kind == LayerKind::AveragePool ||
-         kind == LayerKind::Rearrange;
+bool works_value_by_value(LayerKind kind) {
+  return kind == LayerKind::Activation || kind == LayerKind::Add || kind == LayerKind::Multiply;
 }
 
-void check_parameters(const Layer& layer) {
-  require_finite(layer.weights, "weights");
-  require_finite(layer.bias, "bias");
-}
-
-void scale_filters(Layer& layer, const std::vector<Affine>& affines) {
-  const std::size_t filter_size = layer.weights.size() / affines.size();
-  for (std::size_t index = 0; index < layer.weights.size(); ++index) {
-    layer.weights[index] *= affines[index / filter_size].scale;
-  }
-  for (std::size_t filter = 0; filter < affines.size(); ++filter) {
-    layer.bias[filter] = layer.bias[filter] * affines[filter].scale + affines[filter].shift;
-  }
-  check_parameters(layer);
-}
-
-void scale_inputs(Layer& layer, const std::vector<Affine>& affines) {
-  const std::size_t filter_size = layer.weights.size() / layer.bias.size();
-  for (std::size_t index = 0; index < layer.weights.size(); ++index) {
-    const Affine& affine = affines[index % affines.size()];
-    layer.bias[index / filter_size] += layer.weights[index] * affine.shift;
-    layer.weights[index] *= affine.scale;
-  }
-}
-
-bool has_shift(const std::vector<Affine>& affines) {
-  return std::ranges::any_of(affines, [](const Affine& affine) { return affine.shift != 0; });
-}
-
-/// Whether a pool, sum or activation gives the same with the scaling before it as after it.
-bool commutes(const Layer& layer, const std::vector<Affine>& affines) {
-  switch (layer.kind) {
-    case LayerKind::MaxPool: return std::ranges::all_of(affines, &Affine::keeps_order);
-    case LayerKind::AveragePool: return !layer.count_padding || !has_shift(affines);
-    default: return layer.kind == LayerKind::Add || layer.kind == LayerKind::Activation;
-  }
-}
-
-void forget_scaling(View& view) {
-  for (Cell& cell : view.cells) cell.affine = {};
-  view.scaled_by.clear();
+/// Enough to tell apart the layers that only move or scale their input.
+auto work_of(const Layer& layer) {
+  return std::tie(layer.kind, layer.shape, layer.window, layer.scale, layer.shift, layer.sources);
 }
 
 }  // namespace
 
-Builder::Builder(Layer input, Refusals& refusals)
-    : network_{{std::move(input)}}, is_sole_reader_{false}, refusals_(refusals) {}
+Builder::Builder(Layer input) : network_{{std::move(input)}}, heritage_(1) {}
 
 View Builder::add(Layer layer, const std::vector<const View*>& inputs, Dimensions dimensions,
-                  const Picks& order) {
+                  Picks order) {
   check_parameters(layer);
-  input_is_open_ &= layer.kind == LayerKind::Activation || layer.kind == LayerKind::Add;
+  input_is_open_ &= works_value_by_value(layer.kind);
   View output{.layer = network_.size(),
               .dimensions = std::move(dimensions),
-              .cells = plain_cells(order),
+              .sources = std::move(order),
               .batch = inputs.front()->batch};
   for (const View* input : inputs) layer.inputs.push_back(input->layer);
   layer.layout = output.layout();
+  heritage_.push_back(heritage_of(layer, inputs));
   network_.layers.push_back(std::move(layer));
-  is_sole_reader_.push_back(std::ranges::all_of(inputs, &View::is_sole_reader));
   return output;
 }
 
-View Builder::add_convolution(Layer layer, View input, Dimensions dimensions, const Picks& order) {
-  const auto affines = channel_affines(input);
-  // Padding is not shifted with the image, so the bias would have to differ at the border.
-  if (affines && !(is_padded(layer.window) && has_shift(*affines))) {
-    scale_inputs(layer, *affines);
-  } else {
-    input = plain(std::move(input));
-  }
-  return add(std::move(layer), {&input}, std::move(dimensions), order);
-}
-
-View Builder::add_pool(Layer layer, View input, Dimensions dimensions, const Picks& order) {
-  const auto affines = channel_affines(input);
-  const bool passes = affines && commutes(layer, *affines);
-  if (!passes) input = plain(std::move(input));
-  View output = add(std::move(layer), {&input}, std::move(dimensions), order);
-  if (passes) {
-    for (Cell& cell : output.cells) cell.affine = (*affines)[cell.source % affines->size()];
-    output.scaled_by = input.scaled_by;
-  }
-  return output;
-}
-
-bool Builder::holds(const View& view, const Shape& shape, const Picks& picks) const {
-  return layer_of(view).shape == shape && is_identity(picked(view.sources(), picks));
-}
-
-View Builder::arranged(View view, const Shape& shape, const Picks& picks) {
-  if (view.padded_by != nullptr) refuse_padding(*view.padded_by);
-  if (holds(view, shape, picks)) return view;
-  const Picks sources = picked(view.sources(), picks);
-  const Picks destinations = inverse(sources);
-  if (input_is_open_) {
-    better_input_ = network_.layers.front();
-    better_input_->shape = shape;
-    Picks& order = better_input_->layout.order;
-    order = order.empty() ? destinations : picked(destinations, order);
-    if (is_identity(order)) order.clear();
-  }
-  for (Cell& cell : view.cells) cell.source = destinations[cell.source];
-  view.layer = find_or_add_rearrange(view, shape, sources);
-  return view;
-}
-
-int Builder::find_or_add_rearrange(const View& view, const Shape& shape, const Picks& sources) {
-  for (const int reader : network_.consumers(view.layer)) {
-    const Layer& layer = network_.layers[reader];
-    if (layer.shape == shape && layer.sources == sources) return reader;
-  }
-  return add({.original_name = view.moved_by != nullptr ? view.moved_by->name : "",
-              .kind = LayerKind::Rearrange,
-              .shape = shape,
-              .sources = sources},
-             {&view}, view.dimensions, view.sources())
-      .layer;
-}
-
-std::optional<std::vector<Affine>> Builder::channel_affines(const View& view) const {
-  if (view.padded_by != nullptr) return std::nullopt;
-  const int channels = layer_of(view).shape.channels;
-  std::vector<Affine> affines(channels);
-  if (view.scaled_by.empty()) return affines;
-  for (const Cell& cell : view.cells) affines[cell.source % channels] = cell.affine;
-  for (const Cell& cell : view.cells) {
-    if (affines[cell.source % channels] != cell.affine) return std::nullopt;
-  }
-  return affines;
-}
-
-bool Builder::can_fold(int layer, const std::vector<Affine>& affines) const {
-  const Layer& target = network_.layers[layer];
-  if (target.activation == Activation::Relu && !std::ranges::all_of(affines, &Affine::keeps_sign)) {
-    return false;
-  }
-  if (target.multiplies()) return true;
-  return commutes(target, affines) && is_sole_reader_[layer] &&
-         std::ranges::all_of(target.inputs, [&](int input) { return can_fold(input, affines); });
-}
-
-void Builder::fold(int layer, std::vector<Affine> affines) {
-  Layer& target = network_.layers[layer];
-  if (target.multiplies()) {
-    scale_filters(target, affines);
-    return;
-  }
-  for (const int input : target.inputs) {
-    fold(input, affines);
-    for (Affine& affine : affines) affine.shift = 0;  // a sum is shifted only once
-  }
-}
-
-bool Builder::try_fold(View& view) {
-  const auto affines = channel_affines(view);
-  if (!view.is_sole_reader || !affines || !can_fold(view.layer, *affines)) return false;
-  fold(view.layer, *affines);
-  forget_scaling(view);
-  network_.layers[view.layer].layout = view.layout();
-  return true;
-}
-
-View Builder::folded_if_direct(View view) {
-  const Layer& layer = layer_of(view);
-  if (layer.multiplies() && layer.activation == Activation::None) try_fold(view);
-  return view;
-}
-
-View Builder::plain(View view) {
-  if (view.padded_by != nullptr) refuse_padding(*view.padded_by);
-  const auto is_plain = [](const Cell& cell) { return cell.affine == Affine{}; };
-  if (!std::ranges::all_of(view.cells, is_plain) && !try_fold(view)) {
-    for (const GraphNode* node : view.scaled_by) {
-      refusals_.add(*node,
-                    "cannot be folded exactly into any weights; put it straight after a "
-                    "convolution or dense layer, or before one without padding (an input's "
-                    "normalisation can move to the data's `scale`, `mean` and `std`)");
+View Builder::on_shared_layer(View view, Layer layer) {
+  for (auto known = shared_layers_.lower_bound({view.layer, 0});
+       known != shared_layers_.end() && known->first == view.layer; ++known) {
+    if (work_of(network_.layers[known->second]) == work_of(layer)) {
+      view.layer = known->second;
+      return view;
     }
   }
-  forget_scaling(view);
+  shared_layers_.emplace(view.layer, network_.size());
+  view.layer = add(std::move(layer), {&view}, view.dimensions, view.sources).layer;
   return view;
 }
 
-View Builder::with_relu(View view, const GraphNode& node) {
-  const auto keeps_sign = [](const Cell& cell) { return cell.affine.keeps_sign(); };
-  if (view.padded_by != nullptr || !std::ranges::all_of(view.cells, keeps_sign)) {
-    view = plain(std::move(view));
-  }
-  Layer& layer = network_.layers[view.layer];
-  if (layer.activation == Activation::Relu || layer.kind == LayerKind::Softmax) return view;
-  if (view.is_sole_reader && layer.kind != LayerKind::Input) {
-    layer.activation = Activation::Relu;
-    layer.layout = view.layout();
-    return view;
-  }
-  view.layer = add({.original_name = node.name,
+View Builder::on_new_activation(View view, const GraphNode* node) {
+  const int source = view.layer;
+  view.layer = add({.original_name = node != nullptr ? node->name : "",
                     .kind = LayerKind::Activation,
-                    .shape = layer.shape,
-                    .activation = Activation::Relu},
-                   {&view}, view.dimensions, view.sources())
+                    .shape = layer_of(view).shape},
+                   {&view}, view.dimensions, view.sources)
                    .layer;
+  if (view.is_padded()) network_.layers.back().layout = network_.layers[source].layout;
   view.is_sole_reader = true;
   return view;
 }
 
-bool Builder::is_never_negative(int layer) const {
-  const Layer& source = network_.layers[layer];
-  return source.activation == Activation::Relu ||
-         (only_selects_or_averages(source.kind) && is_never_negative(source.inputs.front()));
+View Builder::claimed(View view, int first_new_layer) {
+  if (view.layer < first_new_layer) return view;
+  shared_layers_.erase({layer_of(view).inputs.front(), view.layer});
+  view.is_sole_reader = true;
+  return view;
 }
 
-Network Builder::finish(View output) && {
-  output = plain(std::move(output));
-  // The Input layer keeps the input's layout, so the output needs a layer of its own.
-  if (output.layer == 0) {
-    const Shape shape = layer_of(output).shape;
-    output.layer = find_or_add_rearrange(output, shape, identity_picks(shape.size()));
+void Builder::show_layer_as(const View& view) {
+  if (view.layer != 0 && is_whole(view)) network_.layers[view.layer].layout = view.layout();
+}
+
+bool Builder::is_whole(const View& view) const {
+  const std::int64_t size = layer_of(view).shape.size();
+  return std::ssize(view.sources) == size && covers_once(view.sources, size);
+}
+
+bool Builder::holds(const View& view, const Shape& shape, const Picks& picks) const {
+  int element = 0;
+  return layer_of(view).shape == shape &&
+         std::ranges::all_of(picks, [&](int cell) { return view.sources[cell] == element++; });
+}
+
+View Builder::arranged(View view, const Shape& shape, const Picks& picks) {
+  if (holds(view, shape, picks)) return view;
+  Picks sources = picked(view.sources, picks);
+  if (input_is_open_ && is_whole(view)) {
+    better_input_ = Layer{.original_name = network_.layers.front().original_name,
+                          .shape = shape,
+                          .layout = network_.layers.front().layout};
+    Picks& order = better_input_->layout.order;
+    order = order.empty() ? inverse(sources) : picked(inverse(sources), order);
+    if (is_identity(order)) order.clear();
   }
-  network_.layers[output.layer].layout = output.layout();
-  Network network = ending_at(std::move(network_), output.layer);
+  Layer layer = moving_layer(layer_of(view).shape, shape, std::move(sources));
+  if (view.moved_by != nullptr) layer.original_name = view.moved_by->name;
+  view.sources = inverse(picks);
+  view.moved_by = nullptr;
+  return on_shared_layer(std::move(view), std::move(layer));
+}
+
+View Builder::with_vectors_as_pixels(View view, int first_axis, int last_axis) {
+  const Vectors vectors(view.dimensions, first_axis, last_axis);
+  if (vectors.are_pixels_of(view, layer_of(view).shape)) return view;
+  return arranged(std::move(view), vectors.shape, vectors.cells);
+}
+
+View Builder::whole(View view) {
+  if (is_whole(view)) return view;
+  if (view.rank() == 0) return arranged(std::move(view), {}, {0});
+  const int axis = channel_axis(view, layer_of(view).shape);
+  return with_vectors_as_pixels(std::move(view), axis, axis);
+}
+
+void Builder::add_output(const std::string& name, View view) {
+  if (view.padded_with_lowest_by != nullptr) refuse_lowest_padding(*view.padded_with_lowest_by);
+  view = whole(plain(std::move(view)));
+  // The Input layer keeps the input's layout, so the output needs a layer of its own.
+  if (view.layer == 0) view = on_new_activation(std::move(view), nullptr);
+  network_.outputs.push_back({name, view.layer, view.layout()});
+}
+
+Network Builder::finish(bool has_weights) && {
+  for (const Output& output : network_.outputs) {
+    network_.layers[output.layer].layout = output.layout;
+  }
+  Network network = without_unused_layers(std::move(network_));
+  if (network.outputs.size() == 1) network.outputs.clear();
+  network.has_weights = has_weights;
+  for (Layer& layer : network.layers) {
+    if (has_weights) break;
+    layer.weights = std::vector<double>();
+    layer.bias.clear();
+  }
   name_layers(network);
+  name_outputs(network);
   return network;
 }
 

@@ -9,8 +9,36 @@
 #include "models/support/error.hpp"
 
 namespace dse::onnx_import {
+namespace {
+
+Constant picked_constant(const Constant& source, Dimensions dimensions, const Picks& picks,
+                         double fill) {
+  Constant result{std::move(dimensions), {}, source.is_integer, source.type};
+  result.values.reserve(picks.size());
+  for (const int pick : picks)
+    result.values.push_back(pick == padding ? fill : source.values[pick]);
+  if (!source.steps.empty() && std::ranges::count(picks, padding) == 0) {
+    result.steps = picked(source.steps, picks);
+  }
+  return result;
+}
+
+}  // namespace
+
+void Constant::require_given() const {
+  if (is_made_up) {
+    throw InputError(
+        "one of its settings is among the missing weights; put the model's external data beside "
+        "it, or export it with its parameters");
+  }
+}
+
+bool Constant::is_uniform() const {
+  return !values.empty() && std::ranges::count(values, values.front()) == std::ssize(values);
+}
 
 Dimensions Constant::integers() const {
+  require_given();
   Dimensions result;
   for (const double value : values) {
     if (value != std::floor(value)) {
@@ -22,6 +50,7 @@ Dimensions Constant::integers() const {
 }
 
 double Constant::scalar() const {
+  require_given();
   if (values.size() != 1) {
     throw InputError(fmt::format("has {} values where one belongs", values.size()));
   }
@@ -32,10 +61,59 @@ Constant integer_list(const Dimensions& values) {
   return {{std::ssize(values)}, {values.begin(), values.end()}, true};
 }
 
+Constant made_up_constant(const Dimensions& dimensions, std::int64_t data_type) {
+  const std::optional<IntegerType> type = integer_type(data_type);
+  // With a value of 0 or 1, a batch norm or a factor would seem to cost nothing.
+  const double value = type ? 2 : 0.75;
+  return {.dimensions = dimensions,
+          .values = std::vector<double>(checked_count(dimensions, max_constant_values), value),
+          .is_integer = type.has_value(),
+          .type = type.value_or(IntegerType{}),
+          .is_made_up = true};
+}
+
 Constant transposed(const Constant& constant, const std::vector<int>& axes) {
-  return {picked(constant.dimensions, axes),
-          picked(constant.values, transposed_picks(constant.dimensions, axes)),
-          constant.is_integer};
+  return picked_constant(constant, picked(constant.dimensions, axes),
+                         transposed_picks(constant.dimensions, axes), 0);
+}
+
+Constant selected(const Constant& constant, const Selection& selection, double fill) {
+  const Dimensions lengths = selection.lengths(constant.dimensions);
+  const std::int64_t limit = std::max(max_tensor_values, std::ssize(constant.values));
+  return picked_constant(constant, selection.reshaped.value_or(lengths),
+                         selection.picks(constant.dimensions, limit), fill);
+}
+
+Constant mapped(const Constant& constant, double (*function)(double)) {
+  Constant result{constant.dimensions, constant.values, constant.is_integer};
+  for (double& value : result.values) value = function(value);
+  return result;
+}
+
+Constant combined(const Constant& left, const Constant& right, double (*function)(double, double)) {
+  const Dimensions dimensions = broadcast(left.dimensions, right.dimensions);
+  Constant result{dimensions, stretched(left, dimensions), left.is_integer};
+  std::ranges::transform(result.values, stretched(right, dimensions), result.values.begin(),
+                         function);
+  return result;
+}
+
+Constant operator-(const Constant& constant) {
+  return mapped(constant, [](double value) { return -value; });
+}
+
+Constant operator*(const Constant& left, const Constant& right) {
+  if (left.steps.empty() && !right.steps.empty()) return right * left;
+  Constant product = combined(left, right, [](double one, double other) { return one * other; });
+  if (left.steps.empty()) return product;
+  const auto times_size = [](double step, double factor) { return step * std::abs(factor); };
+  product.steps = combined({left.dimensions, left.steps}, right, times_size).values;
+  product.type = left.type;
+  return product;
+}
+
+Constant reciprocal(const Constant& constant) {
+  return mapped(constant, [](double value) { return 1 / value; });
 }
 
 int checked_count(const Dimensions& dimensions, std::int64_t limit) {
@@ -73,6 +151,11 @@ Dimensions broadcast(Dimensions first, Dimensions second) {
 
 std::vector<double> stretched(const Constant& constant, const Dimensions& dimensions) {
   checked_count(dimensions, max_constant_values);
+  if (constant.dimensions == dimensions) return constant.values;
+  if (broadcast(constant.dimensions, dimensions) != dimensions) {
+    throw InputError(fmt::format("a constant of shape {} does not fit one image's tensor of {}",
+                                 describe(constant.dimensions), describe(dimensions)));
+  }
   return picked(constant.values, broadcast_picks(constant.dimensions, dimensions));
 }
 

@@ -4,7 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "models/formats/dimensions.hpp"
+#include "models/formats/onnx/data_types.hpp"
+#include "models/formats/onnx/selection.hpp"
 
 namespace dse::onnx_import {
 
@@ -13,23 +14,47 @@ constexpr int max_axes = 8;
 constexpr int max_nodes = 20'000;
 constexpr std::int64_t max_tensor_values = std::int64_t{1} << 24;  ///< for one image
 constexpr std::int64_t max_constant_values = std::int64_t{1} << 27;
-constexpr std::int64_t max_model_values = std::int64_t{1} << 28;  ///< of all nodes' ports
+constexpr std::int64_t max_model_values = std::int64_t{1} << 28;  ///< that all nodes handle
 
 /// A tensor that is known at import: weights, or a step of shape arithmetic.
 struct Constant {
   Dimensions dimensions;
   std::vector<double> values;
   bool is_integer = false;
+  IntegerType type;  ///< of integers, or of the multiples of `steps`; of no bits if not known
+  std::vector<double> steps;  ///< where the model quantises it: each value's own; else empty
+  bool is_made_up = false;    ///< the file gives its shape but not its values
 
   int rank() const { return static_cast<int>(dimensions.size()); }
   /// Clamped to plus or minus 2^62, which still means "to the end" in a slice.
   Dimensions integers() const;
   double scalar() const;
+  /// Whether it has values, and all are the same.
+  bool is_uniform() const;
+  /// Throws InputError if it is made up.
+  void require_given() const;
 };
+
+inline Constant number(double value) { return {.values = {value}}; }
+
+/// Stands in for weights that the file lacks. Throws InputError.
+Constant made_up_constant(const Dimensions& dimensions, std::int64_t data_type);
 
 Constant integer_list(const Dimensions& values);
 
 Constant transposed(const Constant& constant, const std::vector<int>& axes);
+
+/// `fill` is the value of any padding. Throws InputError.
+Constant selected(const Constant& constant, const Selection& selection, double fill = 0);
+
+/// Applies a function to each value, or to each pair once both are broadcast. Throws InputError.
+Constant mapped(const Constant& constant, double (*function)(double));
+Constant combined(const Constant& left, const Constant& right, double (*function)(double, double));
+
+// Likewise.
+Constant operator-(const Constant& constant);
+Constant operator*(const Constant& left, const Constant& right);
+Constant reciprocal(const Constant& constant);
 
 /// The number of elements. Throws InputError for a shape that is negative or past the limits.
 int checked_count(const Dimensions& dimensions, std::int64_t limit);

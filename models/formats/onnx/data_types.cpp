@@ -24,9 +24,27 @@ ElementType element_type(std::int64_t data_type) {
     default:
       throw InputError(
           fmt::format("ONNX data type {} is not supported, only floats of 16 to 64 bits and "
-                      "integers of 8 to 64",
+                      "integers of 4 to 64",
                       data_type));
   }
+}
+
+std::optional<IntegerType> integer_type(std::int64_t data_type) {
+  constexpr int uint4 = 21;
+  constexpr int int4 = 22;
+  if (data_type == uint4 || data_type == int4) return IntegerType{4, data_type == int4};
+  const ElementType type = element_type(data_type);
+  if (type.kind != NumberKind::Signed && type.kind != NumberKind::Unsigned) return std::nullopt;
+  return IntegerType{8 * type.size_bytes, type.kind == NumberKind::Signed};
+}
+
+IntegerType integer_type_for(double low, double high) {
+  IntegerType type{1, low < 0};
+  while (type.bits < 32 &&
+         (low < static_cast<double>(type.low()) || high > static_cast<double>(type.high()))) {
+    ++type.bits;
+  }
+  return type;
 }
 
 }  // namespace dse::onnx_import

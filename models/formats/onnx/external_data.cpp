@@ -35,20 +35,21 @@ fs::path resolve(const fs::path& model, const std::string& location) {
     throw InputError(fmt::format(
         "the external data {:?} must be a relative path inside the model's folder", location));
   }
-  if (failure || !fs::is_regular_file(file, failure)) {
-    throw InputError(
-        fmt::format("the weights are missing: put the file {:?} beside the model", location));
+  if (failure || (fs::exists(file, failure) && !fs::is_regular_file(file, failure))) {
+    throw InputError(fmt::format("the external data {:?} is not a file", location));
   }
   return file;
 }
 
 }  // namespace
 
-std::string read_external_data(const fs::path& model,
-                               const std::map<std::string, std::string>& entries,
-                               std::int64_t size_bytes) {
+std::optional<std::string> read_external_data(const fs::path& model,
+                                              const std::map<std::string, std::string>& entries,
+                                              std::int64_t size_bytes) {
   const std::string location = entries.contains("location") ? entries.at("location") : "";
-  std::ifstream file(resolve(model, location), std::ios::binary | std::ios::ate);
+  const fs::path path = resolve(model, location);
+  if (std::error_code failure; !fs::exists(path, failure) && !failure) return std::nullopt;
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
   if (!file) throw InputError(fmt::format("cannot read the external data {:?}", location));
   const std::int64_t offset = number_entry(entries, "offset", 0);
   if (number_entry(entries, "length", size_bytes) != size_bytes) {

@@ -22,15 +22,17 @@ struct Attribute {
 
 struct GraphNode {
   std::string name;
-  std::string type;                 ///< "Conv", or "domain.Type" outside the standard domain
+  std::string type;                 ///< "Conv", or "domain.Type" in a domain that we do not know
   std::vector<std::string> inputs;  ///< an empty name is an optional input left out
   std::vector<std::string> outputs;
   std::map<std::string, Attribute, std::less<>> attributes;
+  bool is_channels_last = false;  ///< qonnx's form of a Conv, MaxPool or BatchNormalization
 };
 
 struct GraphInput {
   std::string name;
   std::optional<Dimensions> dimensions;  ///< a length that is not a fixed number is 0
+  std::int64_t data_type = float_data_type;
 };
 
 /// An ONNX file's content, free of protobuf.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "models/formats/onnx/arrangement.hpp"
 #include "models/support/error.hpp"
 
 namespace dse::onnx_import {
@@ -27,10 +28,73 @@ Dimensions one_image(const GraphInput& input) {
   }
   checked_count(image, max_tensor_values);
   checked_count({declared.front()}, max_model_values);
+  integer_type(input.data_type);
   return image;
 }
 
+/// How a value is used, from the surest sign of weights to the surest sign of an image.
+enum class Use : std::uint8_t { Parameter, Matrix, Operand, Image };
+
+bool is_among(const std::string& type, std::initializer_list<std::string_view> types) {
+  return std::ranges::count(types, type) > 0;
+}
+
+Use use_at(const GraphNode& node, int port, Use of_result) {
+  if (is_among(node.type, {"Add", "Sub", "Mul", "Div"})) return std::min(Use::Operand, of_result);
+  if (is_among(node.type, {"MatMul", "Gemm"})) return port > 0 ? Use::Matrix : Use::Image;
+  if (is_among(node.type, {"Conv", "ConvTranspose", "BatchNormalization", "PRelu"})) {
+    return port > 0 ? Use::Parameter : Use::Image;
+  }
+  if (is_among(node.type,
+               {"Quant", "IntQuant", "BipolarQuant", "QuantizeLinear", "DequantizeLinear"})) {
+    return port > 0 ? Use::Parameter : of_result;
+  }
+  const bool passes_on = is_among(node.type, {"Identity", "Cast", "Transpose", "Reshape", "Squeeze",
+                                              "Unsqueeze", "Sqrt", "Reciprocal"});
+  return passes_on && port == 0 ? of_result : Use::Image;
+}
+
+/// Of each value in a sorted graph, the use that is least like that of weights.
+std::map<std::string, Use> find_uses(const Graph& graph) {
+  std::map<std::string, Use> uses;
+  for (const std::string& output : graph.outputs) uses[output] = Use::Image;
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    const Use of_result = uses[node->outputs.front()];
+    for (int port = 0; port < std::ssize(node->inputs); ++port) {
+      Use& use = uses[node->inputs[port]];
+      use = std::max(use, use_at(*node, port, of_result));
+    }
+  }
+  return uses;
+}
+
 }  // namespace
+
+void make_up_weight_inputs(Graph& graph) {
+  if (graph.inputs.size() < 2) return;
+  std::map<std::string, Use> uses = find_uses(graph);
+  const std::string first = graph.inputs.front().name;
+  const auto is_fixed = [](const GraphInput& input) {
+    return input.dimensions && std::ranges::count(*input.dimensions, 0) == 0;
+  };
+  const auto is_weights = [&](const GraphInput& input) {
+    return is_fixed(input) &&
+           uses[input.name] <= (input.name == first ? Use::Parameter : Use::Matrix);
+  };
+  // A vector that is added or multiplied may be a second input, unless other weights are missing.
+  const bool lacks_weights = std::ranges::any_of(graph.inputs, is_weights);
+  const auto is_bias = [&](const GraphInput& input) {
+    return lacks_weights && input.name != first && is_fixed(input) &&
+           uses[input.name] == Use::Operand && without_ones(*input.dimensions).size() <= 1;
+  };
+  std::erase_if(graph.inputs, [&](const GraphInput& input) {
+    if (!is_weights(input) && !is_bias(input)) return false;
+    graph.initializers[input.name] = [input] {
+      return made_up_constant(*input.dimensions, input.data_type);
+    };
+    return true;
+  });
+}
 
 Layer guess_input_layer(const GraphInput& input) {
   const Dimensions image = one_image(input);
@@ -53,7 +117,8 @@ Layer guess_input_layer(const GraphInput& input) {
 View input_view(const GraphInput& input, const Layer& layer) {
   const Picks& order = layer.layout.order;
   View view{.dimensions = input.dimensions.value(),
-            .cells = plain_cells(order.empty() ? identity_picks(layer.shape.size()) : order)};
+            .sources = order.empty() ? identity_picks(layer.shape.size()) : order,
+            .integer_type = integer_type(input.data_type)};
   if (has_batch(view.dimensions)) {
     const std::int64_t declared = view.dimensions.front();
     view.batch = {.size = std::max<std::int64_t>(declared, 1), .is_symbolic = declared == 0};

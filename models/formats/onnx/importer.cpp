@@ -9,6 +9,7 @@
 
 #include "models/formats/onnx/graph_input.hpp"
 #include "models/formats/onnx/operators.hpp"
+#include "models/formats/onnx/refusals.hpp"
 #include "models/support/error.hpp"
 
 namespace dse::onnx_import {
@@ -22,19 +23,38 @@ struct Slot {
   int reads_left = 0;
 };
 
+std::int64_t count_values(const std::shared_ptr<const Value>& value) {
+  if (!value) return 0;
+  return std::visit([](const auto& tensor) { return element_count(tensor.dimensions); }, *value);
+}
+
+std::int64_t count_values_read(const GraphNode& node, const std::vector<Operand>& operands) {
+  std::int64_t count = 0;
+  for (int port = 0; port < std::ssize(operands); ++port) {
+    if (reads_values(node.type, port)) count += count_values(operands[port].value);
+  }
+  return count;
+}
+
+/// Bounds the time and memory that a small file can ask for.
+void require_within_limit(std::int64_t values) {
+  if (values > max_model_values) {
+    throw InputError(
+        fmt::format("the model is too large: its nodes handle more than the limit of {} values",
+                    max_model_values));
+  }
+}
+
 /// Takes a sorted graph's nodes one by one. It goes on past a refused node, to find the others.
 class Importer {
  public:
   /// Without an input layer, the nodes are only screened.
   Importer(const Graph& graph, const std::optional<Layer>& input, Refusals refusals)
-      : graph_(graph),
-        refusals_(std::move(refusals)),
-        builder_(input.value_or(Layer{}), refusals_) {
+      : graph_(graph), refusals_(std::move(refusals)), builder_(input.value_or(Layer{})) {
     count_readers();
     for (const GraphInput& graph_input : graph.inputs) {
       Slot& slot = slots_[graph_input.name];
-      // Further inputs are most often missing weights, which would fault every layer too.
-      slot.varies = &graph_input == &graph.inputs.front();
+      slot.varies = true;
       if (input) slot.value = std::make_shared<Value>(input_view(graph_input, *input));
     }
   }
@@ -48,23 +68,26 @@ class Importer {
 
   Network finish() && {
     while (next_node_ < graph_.nodes.size()) import_next();
-    const Slot& output = slots_[graph_.outputs.front()];
-    Network network;
-    try {
-      if (!output.varies) throw InputError("it does not depend on the model's input");
-      if (output.value) network = std::move(builder_).finish(output_view(output));
-    } catch (const InputError& error) {
-      refusals_.add(fmt::format("output {:?}: {}", graph_.outputs.front(), error.message()));
+    for (const std::string& name : graph_.outputs) {
+      try {
+        add_output(name);
+      } catch (const InputError& error) {
+        refusals_.add(fmt::format("output {:?}: {}", name, error.message()));
+      }
     }
     refusals_.raise();
-    return network;
+    return std::move(builder_).finish(has_weights_);
   }
 
  private:
-  static View output_view(const Slot& slot) {
+  void add_output(const std::string& name) {
+    const Slot& slot = slots_[name];
+    if (!slot.varies) throw InputError("it does not depend on the model's input");
+    if (!slot.value) return;
     View view = std::get<View>(*slot.value);
     view.is_sole_reader &= slot.value_readers == 1;
-    return view;
+    charge(std::ssize(view.sources));
+    builder_.add_output(name, std::move(view));
   }
 
   void count_readers() {
@@ -80,33 +103,30 @@ class Importer {
     }
   }
 
-  /// Bounds the time and memory that a small file can ask for.
-  void charge(const std::shared_ptr<const Value>& value) {
-    if (!value) return;
-    values_handled_ +=
-        std::visit([](const auto& tensor) { return element_count(tensor.dimensions); }, *value);
-    if (values_handled_ > max_model_values) {
-      throw InputError(fmt::format(
-          "the model is too large: its nodes' inputs and outputs are past the limit of {} values",
-          max_model_values));
-    }
-  }
+  void charge(std::int64_t values) { require_within_limit(values_handled_ += values); }
 
   void import_next() {
     const GraphNode& source = graph_.nodes[next_node_++];
-    const Node node(source, graph_.opset, take_operands(source));
+    std::vector<Operand> operands = take_operands(source);
+    const std::int64_t values_read = count_values_read(source, operands);
+    Node node(source, graph_.opset, std::move(operands));
+    has_weights_ &= !node.reads_made_up();
     for (const std::string& output : source.outputs) {
       if (!output.empty()) slots_[output].varies = node.result_varies();
     }
-    Slot& result = slots_[source.outputs.front()];
-    try {
-      const Operator& row = screen_node(node);
-      require_one_output(source);
-      if (node.all_known()) result.value = std::make_shared<Value>(evaluate(row, node));
-    } catch (const InputError& error) {
-      refusals_.add(source, error.message());
+    for (int port = 0; port < std::ssize(source.outputs); ++port) {
+      if (source.outputs[port].empty() || slots_[source.outputs[port]].reads_left == 0) continue;
+      Slot& result = slots_[source.outputs[port]];
+      charge(values_read);
+      node.ask_for_output(port);
+      try {
+        const Operator& row = screen_node(node);
+        if (node.all_known()) result.value = std::make_shared<Value>(evaluate(row, node, result));
+      } catch (const InputError& error) {
+        refusals_.add(source, error.message());
+      }
+      charge(std::max<std::int64_t>(count_values(result.value) - values_read, 0));
     }
-    charge(result.value);
   }
 
   std::vector<Operand> take_operands(const GraphNode& source) {
@@ -117,34 +137,28 @@ class Importer {
         const auto initializer = graph_.initializers.find(name);
         if (!slot.value && !name.empty() && initializer != graph_.initializers.end()) {
           slot.value = std::make_shared<Value>(initializer->second());
+          values_decoded_ += count_values(slot.value);
         }
       } catch (const InputError& error) {
         refusals_.add(source, error.message());
       }
-      if (reads_values(source.type, static_cast<int>(operands.size()))) charge(slot.value);
-      operands.push_back({slot.value, slot.varies, slot.value_readers > 1});
+      require_within_limit(values_decoded_);
+      operands.push_back({slot.value, slot.varies, slot.value_readers > 1, !name.empty()});
       if (--slot.reads_left == 0) slot.value.reset();
     }
     return operands;
   }
 
-  void require_one_output(const GraphNode& source) {
-    for (std::size_t port = 1; port < source.outputs.size(); ++port) {
-      if (slots_[source.outputs[port]].reads_left > 0) {
-        throw InputError(
-            fmt::format("its output {} is used; only the first is supported", port + 1));
-      }
-    }
-  }
-
-  Value evaluate(const Operator& row, const Node& node) {
+  Value evaluate(const Operator& row, const Node& node, const Slot& result) {
     if (node.result_varies()) {
       View view = row.import(node, builder_);
       checked_count(view.dimensions, max_tensor_values);
+      if (result.value_readers > 1) return builder_.before_fork(std::move(view));
       return view;
     }
     Constant constant = row.fold(node);
     checked_count(constant.dimensions, max_constant_values);
+    constant.is_made_up |= node.reads_made_up();
     return constant;
   }
 
@@ -154,20 +168,17 @@ class Importer {
   std::map<std::string, Slot> slots_;
   std::size_t next_node_ = 0;
   std::int64_t values_handled_ = 0;
+  std::int64_t values_decoded_ = 0;
+  bool has_weights_ = true;
 };
 
 /// The first guess at the Input layer; nothing if the graph's inputs are refused.
 std::optional<Layer> screen_interface(const Graph& graph, Refusals& refusals) {
-  if (graph.outputs.size() > 1) {
-    refusals.add(fmt::format("the graph has {} outputs ({:?}); export it with one",
-                             graph.outputs.size(), fmt::join(graph.outputs, ", ")));
-  }
   if (graph.inputs.size() > 1) {
     std::vector<std::string> names;
     for (const GraphInput& input : graph.inputs) names.push_back(input.name);
-    refusals.add(fmt::format(
-        "the graph has {} inputs ({:?}); export it with one, and with its weights included",
-        names.size(), fmt::join(names, ", ")));
+    refusals.add(fmt::format("the graph has {} inputs ({:?}); only models with one are supported",
+                             names.size(), fmt::join(names, ", ")));
   }
   if (graph.inputs.size() != 1) return std::nullopt;
   try {
@@ -184,6 +195,7 @@ Network read_network(const std::filesystem::path& path) {
   Graph graph = read_graph(path);
   if (graph.outputs.empty()) throw InputError("the graph has no output");
   sort_graph(graph);
+  make_up_weight_inputs(graph);
   Refusals refusals;
   const std::optional<Layer> guess = screen_interface(graph, refusals);
   Importer guessed(graph, guess, refusals);

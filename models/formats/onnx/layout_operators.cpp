@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "models/formats/onnx/data_types.hpp"
 #include "models/formats/onnx/operators.hpp"
@@ -22,6 +23,26 @@ std::vector<int> permutation(const Node& node) {
     throw InputError(fmt::format("perm must name each of the {} axes once", rank));
   }
   return axes;
+}
+
+[[noreturn]] void refuse_blocks(const Node& node) {
+  throw InputError(fmt::format("a blocksize of {} does not suit an input of shape {}",
+                               node.integer("blocksize", 0), dse::describe(node.dimensions(0))));
+}
+
+/// The input's four dimensions, and the size of a block.
+std::array<std::int64_t, 5> read_blocks(const Node& node) {
+  const Dimensions input = node.dimensions(0);
+  const std::int64_t block = node.integer("blocksize", 0);
+  if (input.size() != 4 || block < 1 || block > max_tensor_values) refuse_blocks(node);
+  return {input[0], input[1], input[2], input[3], block};
+}
+
+View shuffled(const Node& node, const Dimensions& split, const std::vector<int>& axes,
+              const Dimensions& result) {
+  View view = reshaped(transposed(reshaped(node.view(0), split), axes), result);
+  view.moved_by = &node.source();
+  return view;
 }
 
 [[noreturn]] void refuse_integer_cast() {
@@ -105,8 +126,22 @@ Constant fold_identity(const Node& node) { return node.constant(0); }
 
 View import_identity(const Node& node, Builder& /*builder*/) { return node.view(0); }
 
-void screen_cast(const Node& node) {
-  if (is_integer(element_type(node.integer("to", 0)))) refuse_integer_cast();
+View import_cast(const Node& node, Builder& /*builder*/) {
+  View view = node.view(0);
+  const std::int64_t data_type = node.integer("to", 0);
+  const std::optional<IntegerType> from = view.integer_type;
+  const std::optional<IntegerType> to = integer_type(data_type);
+  if (!to) {
+    view.integer_type.reset();
+    return view;
+  }
+  // PyTorch casts the result of a QuantizeLinear to the type that it already has.
+  const bool keeps_values =
+      from && data_type != bool_data_type &&
+      (to->is_signed == from->is_signed ? to->bits >= from->bits
+                                        : to->is_signed && to->bits > from->bits);
+  if (!keeps_values) refuse_integer_cast();
+  return view;
 }
 
 void screen_cast_like(const Node& node) {
@@ -124,51 +159,26 @@ void screen_dropout(const Node& node) {
   }
 }
 
-void screen_pad(const Node& node) {
-  if (!node.is_known(1)) return;
-  const Dimensions pads = node.required_integers("pads", 1);
-  if (std::ranges::any_of(pads, [](std::int64_t pad) { return pad < 0; })) {
-    throw InputError("negative pads are not supported");
+View import_depth_to_space(const Node& node, Builder& /*builder*/) {
+  const auto [images, channels, height, width, block] = read_blocks(node);
+  const std::string mode = node.text("mode", "DCR");
+  if (mode != "DCR" && mode != "CRD")
+    throw InputError(fmt::format("mode {:?} is not supported", mode));
+  if (channels % (block * block) != 0) refuse_blocks(node);
+  const std::int64_t depth = channels / (block * block);
+  const Dimensions result{images, depth, height * block, width * block};
+  if (mode == "DCR") {
+    return shuffled(node, {images, block, block, depth, height, width}, {0, 3, 4, 1, 5, 2}, result);
   }
-  const std::string mode = node.text("mode", "constant");
-  if (mode != "constant" && std::ranges::count(pads, 0) != std::ssize(pads)) {
-    throw InputError(fmt::format("mode {:?} is not supported; pad with zeros", mode));
-  }
+  return shuffled(node, {images, depth, block, block, height, width}, {0, 1, 4, 2, 5, 3}, result);
 }
 
-View import_pad(const Node& node, Builder& /*builder*/) {
-  View view = node.view(0);
-  const Dimensions pads = node.required_integers("pads", 1);
-  const std::vector<int> axes =
-      node.has_input(3) ? node.axes(3, view.rank()) : identity_picks(view.rank());
-  if (pads.size() != 2 * axes.size()) {
-    throw InputError(fmt::format("has {} pads for {} axes", pads.size(), axes.size()));
-  }
-  Dimensions padded = view.dimensions;
-  for (std::size_t index = 0; index < pads.size(); ++index) {
-    if (pads[index] == 0) continue;
-    const int axis = axes[index % axes.size()];
-    require_within_image(view, axis);
-    padded[axis] += checked_count({pads[index]}, max_tensor_values);
-  }
-  if (padded == view.dimensions) return view;
-
-  const std::optional<Constant> value = node.setting("value", 2);
-  const double fill = value && !value->values.empty() ? value->scalar() : 0;
-  std::vector<Cell> cells(checked_count(padded, max_tensor_values), {.affine = {0, fill}});
-  const Dimensions strides = strides_of(padded);
-  std::int64_t first = 0;
-  for (std::size_t index = 0; index < axes.size(); ++index) {
-    first += pads[index] * strides[axes[index]];
-  }
-  const Picks inside = strided_picks(view.dimensions, strides, first);
-  for (std::size_t index = 0; index < inside.size(); ++index) {
-    cells[inside[index]] = view.cells[index];
-  }
-  view.dimensions = padded;
-  view.cells = std::move(cells);
-  view.padded_by = &node.source();
-  return view;
+View import_space_to_depth(const Node& node, Builder& /*builder*/) {
+  const auto [images, channels, height, width, block] = read_blocks(node);
+  if (height % block != 0 || width % block != 0) refuse_blocks(node);
+  return shuffled(node, {images, channels, height / block, block, width / block, block},
+                  {0, 3, 5, 1, 2, 4},
+                  {images, channels * block * block, height / block, width / block});
 }
 
 }  // namespace dse::onnx_import

@@ -5,33 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/formats/onnx/filters.hpp"
 #include "models/formats/onnx/operators.hpp"
 #include "models/support/error.hpp"
 
 namespace dse::onnx_import {
 namespace {
-
-/// The same value on a layer whose pixels are the vectors along axes `first` to `last`, with the
-/// pixels in any order.
-View with_vectors_as_pixels(Builder& builder, View view, int first, int last) {
-  if (view.padded_by != nullptr) refuse_padding(*view.padded_by);
-  for (int axis = first; axis <= last; ++axis) require_within_image(view, axis);
-  const std::span<const std::int64_t> all = view.dimensions;
-  const std::int64_t length = element_count(all.subspan(first, last - first + 1));
-  const Picks picks = transposed_picks(
-      {element_count(all.first(first)), length, element_count(all.subspan(last + 1))}, {0, 2, 1});
-
-  const Picks sources = picked(view.sources(), picks);
-  bool in_place = builder.layer_of(view).shape.channels == length;
-  for (std::int64_t index = 0; in_place && index < std::ssize(sources); ++index) {
-    const std::int64_t channel = index % length;
-    in_place = sources[index] == sources[index - channel] / length * length + channel;
-  }
-  if (in_place) return view;
-  Dimensions positions = view.dimensions;
-  positions.erase(positions.begin() + first, positions.begin() + last + 1);
-  return builder.arranged(std::move(view), image_shape(positions, length), picks);
-}
 
 /// Each weight goes to the element that its cell comes from, so no value has to move.
 Layer dense_layer(const View& input, const Shape& shape, const Constant& filters) {
@@ -43,19 +22,36 @@ Layer dense_layer(const View& input, const Shape& shape, const Constant& filters
               .bias = std::vector<double>(outputs)};
   auto weight = filters.values.begin();
   for (std::int64_t output = 0; output < outputs; ++output) {
-    for (const Cell& cell : input.cells) {
-      layer.bias[output] += *weight * cell.affine.shift;
-      if (!cell.is_padding()) {
-        layer.weights[output * shape.size() + cell.source] = *weight * cell.affine.scale;
+    for (std::size_t cell = 0; cell < input.sources.size(); ++cell, ++weight) {
+      const auto [scale, shift] = input.affine(cell);
+      layer.bias[output] += *weight * shift;
+      if (input.sources[cell] != padding) {
+        layer.weights[output * shape.size() + input.sources[cell]] = *weight * scale;
       }
-      ++weight;
     }
   }
+  set_weight_steps(layer, filters, input.affine(0).scale);
   return layer;
 }
 
+View add_dense(const Node& node, Builder& builder, View input, const Constant& filters,
+               const Dimensions& dimensions) {
+  const auto has_other_scale = [&](const Affine& affine) {
+    return affine.scale != input.affine(0).scale;
+  };
+  if (!filters.steps.empty() && std::ranges::any_of(input.affines, has_other_scale)) {
+    input = builder.plain(std::move(input));
+  }
+  if (!covers_once(input.sources, builder.layer_of(input).shape.size())) {
+    input = builder.whole(std::move(input));
+  }
+  Layer layer = dense_layer(input, builder.layer_of(input).shape, filters);
+  layer.original_name = node.source().name;
+  return builder.add(std::move(layer), {&input}, dimensions, identity_picks(dimensions.back()));
+}
+
 /// Multiplies each vector along the input's last axis by `filters`, which is [output][input].
-View multiply(const Node& node, Builder& builder, View input, Constant filters) {
+View multiply(const Node& node, Builder& builder, View input, const Constant& filters) {
   require_within_image(input, input.rank() - 1);
   const std::int64_t outputs = filters.dimensions[0];
   const std::int64_t length = filters.dimensions[1];
@@ -68,25 +64,24 @@ View multiply(const Node& node, Builder& builder, View input, Constant filters) 
   dimensions.back() = outputs;
   Picks order(checked_count(dimensions, max_tensor_values));
 
-  if (std::ssize(input.cells) == length) {
-    Layer layer = dense_layer(input, builder.layer_of(input).shape, filters);
-    layer.original_name = node.source().name;
-    return builder.add(std::move(layer), {&input}, dimensions, identity_picks(outputs));
+  if (std::ssize(input.sources) == length) {
+    return add_dense(node, builder, std::move(input), filters, dimensions);
   }
   // Several vectors share the weights: that is a 1 x 1 convolution.
   const int last = input.rank() - 1;
-  input = with_vectors_as_pixels(builder, std::move(input), last, last);
+  input = builder.with_vectors_as_pixels(std::move(input), last, last);
   for (std::int64_t index = 0; index < std::ssize(order); ++index) {
-    const std::int64_t pixel = input.cells[index / outputs * length].source / length;
+    const std::int64_t pixel = input.sources[index / outputs * length] / length;
     order[index] = static_cast<int>(pixel * outputs + index % outputs);
   }
   const Shape shape = builder.layer_of(input).shape;
-  return builder.add_convolution({.original_name = node.source().name,
-                                  .kind = LayerKind::Convolution,
-                                  .shape = {shape.height, shape.width, static_cast<int>(outputs)},
-                                  .weights = std::move(filters.values),
-                                  .bias = std::vector<double>(outputs)},
-                                 std::move(input), dimensions, order);
+  Layer layer{.original_name = node.source().name,
+              .kind = LayerKind::Convolution,
+              .shape = {shape.height, shape.width, static_cast<int>(outputs)},
+              .weights = filters.values,
+              .bias = std::vector<double>(outputs)};
+  set_weight_steps(layer, filters);
+  return builder.add_convolution(std::move(layer), std::move(input), dimensions, std::move(order));
 }
 
 View swap_last_axes(View view) {
@@ -96,16 +91,15 @@ View swap_last_axes(View view) {
   return transposed(std::move(view), axes);
 }
 
-/// The product of a view and a matrix, in the order of the node's inputs.
-View product(const Node& node, Builder& builder, View view, Constant matrix) {
-  if (node.varies(0)) return multiply(node, builder, std::move(view), transposed(matrix, {1, 0}));
-  return swap_last_axes(
-      multiply(node, builder, swap_last_axes(std::move(view)), std::move(matrix)));
-}
-
-Constant times(Constant constant, double factor) {
-  for (double& value : constant.values) value *= factor;
-  return constant;
+/// The product of a view and a matrix or its transpose, in the order of the node's inputs.
+View product(const Node& node, Builder& builder, View view, const Constant& matrix,
+             bool is_transposed) {
+  const bool is_view_first = node.varies(0);
+  if (!is_view_first) view = swap_last_axes(std::move(view));
+  view = is_view_first == is_transposed
+             ? multiply(node, builder, std::move(view), matrix)
+             : multiply(node, builder, std::move(view), transposed(matrix, {1, 0}));
+  return is_view_first ? view : swap_last_axes(std::move(view));
 }
 
 }  // namespace
@@ -119,7 +113,7 @@ void screen_product(const Node& node) {
 View import_gemm(const Node& node, Builder& builder) {
   const int port = node.varies(0) ? 0 : 1;
   View view = node.view(port);
-  Constant matrix = times(node.constant(1 - port), node.real("alpha", 1));
+  const Constant& matrix = node.constant(1 - port);
   // Before opset 7, exporters counted on Gemm to flatten its first input.
   if (node.opset() < 7 && port == 0 && view.rank() > 2) {
     const Dimensions batched = view.batched_dimensions();
@@ -134,11 +128,10 @@ View import_gemm(const Node& node, Builder& builder) {
     return node.integer(operand == 0 ? "transA" : "transB", 0) != 0;
   };
   if (is_transposed(port)) view = swap_last_axes(std::move(view));
-  if (is_transposed(1 - port)) matrix = transposed(matrix, {1, 0});
-  view = product(node, builder, std::move(view), std::move(matrix));
-  if (!node.has_input(2)) return view;
-  return scaled(node, builder, std::move(view), {.values = {1}},
-                times(node.constant(2), node.real("beta", 1)));
+  view = product(node, builder, std::move(view), matrix, is_transposed(1 - port));
+  const Constant offsets = node.has_input(2) ? node.constant(2) : number(0);
+  return scaled(node, builder, std::move(view), number(node.real("alpha", 1)),
+                offsets * number(node.real("beta", 1)));
 }
 
 View import_matmul(const Node& node, Builder& builder) {
@@ -156,7 +149,7 @@ View import_matmul(const Node& node, Builder& builder) {
                                  dse::describe(node.dimensions(0)),
                                  dse::describe(node.dimensions(1))));
   }
-  view = product(node, builder, std::move(view), std::move(matrix));
+  view = product(node, builder, std::move(view), matrix, false);
   if (!is_vector) return view;
   Dimensions batched = view.batched_dimensions();
   batched.erase(batched.end() - (port == 0 || view.rank() == 1 ? 1 : 2));
@@ -186,15 +179,16 @@ Constant fold_matmul(const Node& node) {
 View import_softmax(const Node& node, Builder& builder) {
   View view = builder.plain(node.view(0));
   // Before opset 13 it spans every axis from `axis` on, and that is 1 by default.
-  const bool spans_rest = node.opset() < 13;
+  const bool spans_rest = node.integer("opset", node.opset()) < 13;
   const int axis =
       checked_axis(node.integer("axis", spans_rest && view.rank() > 1 ? 1 : -1), view.rank());
   const int last = spans_rest ? view.rank() - 1 : axis;
-  view = with_vectors_as_pixels(builder, std::move(view), axis, last);
+  for (int spanned = axis; spanned <= last; ++spanned) require_within_image(view, spanned);
+  view = builder.with_vectors_as_pixels(std::move(view), axis, last);
   return builder.add({.original_name = node.source().name,
                       .kind = LayerKind::Softmax,
                       .shape = builder.layer_of(view).shape},
-                     {&view}, view.dimensions, view.sources());
+                     {&view}, view.dimensions, view.sources);
 }
 
 }  // namespace dse::onnx_import

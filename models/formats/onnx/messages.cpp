@@ -41,34 +41,58 @@ std::vector<double> typed_values(const onnx::TensorProto& tensor, const ElementT
   return values;
 }
 
-std::string stored_bytes(const onnx::TensorProto& tensor, const fs::path& model,
-                         std::int64_t size_bytes) {
+std::optional<std::string> stored_bytes(const onnx::TensorProto& tensor, const fs::path& model,
+                                        std::int64_t size_bytes) {
   if (tensor.data_location() != onnx::TensorProto::EXTERNAL) return tensor.raw_data();
   std::map<std::string, std::string> entries;
   for (const auto& entry : tensor.external_data()) entries[entry.key()] = entry.value();
   return read_external_data(model, entries, size_bytes);
 }
 
+/// Two to a byte, with the first in its low half.
+std::vector<double> unpacked_nibbles(const std::vector<double>& bytes, std::int64_t count,
+                                     bool is_signed) {
+  std::vector<double> values;
+  for (std::int64_t index = 0; index < count; ++index) {
+    const int nibble = static_cast<int>(bytes[index / 2]) >> (index % 2 * 4) & 15;
+    values.push_back(is_signed && nibble > 7 ? nibble - 16 : nibble);
+  }
+  return values;
+}
+
+/// Nothing if the values were left out of the file, or their external file is not there.
+std::optional<std::vector<double>> stored_values(const onnx::TensorProto& tensor,
+                                                 const fs::path& model,
+                                                 const Dimensions& dimensions,
+                                                 const ElementType& type) {
+  const std::int64_t count = element_count(dimensions);
+  std::optional<std::string> bytes = stored_bytes(tensor, model, count * type.size_bytes);
+  if (!bytes) return std::nullopt;
+  if (bytes->empty()) {
+    std::vector<double> values = typed_values(tensor, type);
+    if (std::ssize(values) == count) return values;
+    if (values.empty()) return std::nullopt;
+    throw InputError(fmt::format("the tensor {:?} of shape {} holds {} values", tensor.name(),
+                                 dse::describe(dimensions), values.size()));
+  }
+  const StoredArray stored{dimensions, type, std::move(*bytes)};
+  stored.check_length();
+  std::vector<double> values(count);
+  for (std::int64_t index = 0; index < count; ++index) values[index] = stored.at(index);
+  return values;
+}
+
 Constant decode_tensor(const onnx::TensorProto& tensor, const fs::path& model) {
-  const ElementType type = element_type(tensor.data_type());
-  Constant constant{.dimensions = {tensor.dims().begin(), tensor.dims().end()},
-                    .is_integer = is_integer(type)};
-  const std::int64_t count = checked_count(constant.dimensions, max_constant_values);
-  const StoredArray stored{constant.dimensions, type,
-                           stored_bytes(tensor, model, count * type.size_bytes)};
-  if (stored.bytes.empty()) {
-    constant.values = typed_values(tensor, type);
-  } else {
-    stored.check_length();
-    constant.values.resize(count);
-    for (std::int64_t index = 0; index < count; ++index) constant.values[index] = stored.at(index);
-  }
-  if (std::ssize(constant.values) != count) {
-    throw InputError(fmt::format(
-        "the tensor {:?} of shape {} holds {} values; export the model with its weights",
-        tensor.name(), dse::describe(constant.dimensions), constant.values.size()));
-  }
-  return constant;
+  const Dimensions dimensions(tensor.dims().begin(), tensor.dims().end());
+  const std::int64_t count = checked_count(dimensions, max_constant_values);
+  const std::optional<IntegerType> integers = integer_type(tensor.data_type());
+  const bool is_packed = integers && integers->bits == 4;
+  auto values = is_packed
+                    ? stored_values(tensor, model, {(count + 1) / 2}, element_type(uint8_data_type))
+                    : stored_values(tensor, model, dimensions, element_type(tensor.data_type()));
+  if (!values) return made_up_constant(dimensions, tensor.data_type());
+  if (is_packed) values = unpacked_nibbles(*values, count, integers->is_signed);
+  return {dimensions, std::move(*values), integers.has_value(), integers.value_or(IntegerType{})};
 }
 
 /// Old files do not state an attribute's type, so this goes by the field that is set.
@@ -90,12 +114,26 @@ Constant decode_attribute(const onnx::AttributeProto& attribute, const fs::path&
 
 bool is_standard(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
 
+/// Whether the node is in a domain where it means what its bare type does in our table.
+bool has_known_domain(const onnx::NodeProto& message) {
+  const std::string& domain = message.domain();
+  const std::string& type = message.op_type();
+  if (domain == "qonnx.custom_op.channels_last") {
+    return type == "Conv" || type == "MaxPool" || type == "BatchNormalization";
+  }
+  if (domain == "com.microsoft") return type.starts_with('Q') || type == "DequantizeLinear";
+  const bool is_qonnx = domain == "qonnx.custom_op.general" || domain == "finn.custom_op.general" ||
+                        domain == "onnx.brevitas";
+  return is_standard(domain) || (is_qonnx && (type.ends_with("Quant") || type == "Trunc"));
+}
+
 GraphNode convert_node(const onnx::NodeProto& message, const SharedFile& file) {
   GraphNode node{
       .name = message.name(),
-      .type = (is_standard(message.domain()) ? "" : message.domain() + ".") + message.op_type(),
+      .type = (has_known_domain(message) ? "" : message.domain() + ".") + message.op_type(),
       .inputs = {message.input().begin(), message.input().end()},
-      .outputs = {message.output().begin(), message.output().end()}};
+      .outputs = {message.output().begin(), message.output().end()},
+      .is_channels_last = message.domain().ends_with(".channels_last")};
   for (const onnx::AttributeProto& attribute : message.attribute()) {
     node.attributes[attribute.name()] = {
         attribute.s(), [file, &attribute] { return decode_attribute(attribute, file->path); }};
@@ -109,7 +147,8 @@ GraphInput convert_input(const onnx::ValueInfoProto& message) {
   for (const auto& axis : message.type().tensor_type().shape().dim()) {
     dimensions.push_back(std::max<std::int64_t>(axis.dim_value(), 0));
   }
-  return {message.name(), dimensions};
+  const int data_type = message.type().tensor_type().elem_type();
+  return {message.name(), dimensions, data_type == 0 ? float_data_type : data_type};
 }
 
 std::int64_t standard_opset(const onnx::ModelProto& model) {

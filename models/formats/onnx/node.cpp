@@ -22,6 +22,23 @@ bool Node::all_known() const {
   return true;
 }
 
+bool Node::reads_made_up() const {
+  for (int port = 0; port < input_count(); ++port) {
+    const Constant* const found = std::get_if<Constant>(operands_[port].value.get());
+    if (found != nullptr && found->is_made_up && reads_values(source_.type, port)) return true;
+  }
+  return false;
+}
+
+Node Node::with_inputs(std::vector<Value> inputs) const {
+  std::vector<Operand> operands;
+  for (Value& input : inputs) {
+    const bool is_view = std::holds_alternative<View>(input);
+    operands.push_back({std::make_shared<Value>(std::move(input)), is_view});
+  }
+  return {source_, opset_, std::move(operands)};
+}
+
 const Value& Node::value(int port) const {
   if (!has_input(port)) throw InputError(fmt::format("input {} is missing", port + 1));
   ensure(is_known(port), "an operator read the output of a refused node");
@@ -39,6 +56,10 @@ View Node::view(int port) const {
   const View* const found = std::get_if<View>(&value(port));
   if (found == nullptr) {
     throw InputError(fmt::format("input {} must depend on the image, not be a constant", port + 1));
+  }
+  if (found->padded_with_lowest_by != nullptr && source_.type != "MaxPool" &&
+      source_.type != "Transpose") {
+    refuse_lowest_padding(*found->padded_with_lowest_by);
   }
   View result = *found;
   result.is_sole_reader &= !operands_[port].has_other_readers;
@@ -75,7 +96,10 @@ std::string Node::text(std::string_view attribute, std::string_view absent) cons
 }
 
 std::optional<Constant> Node::setting(std::string_view attribute, int port) const {
-  if (has_input(port)) return constant(port);
+  if (has_input(port)) {
+    constant(port).require_given();
+    return constant(port);
+  }
   if (has(attribute)) return numbers(attribute);
   return std::nullopt;
 }

@@ -24,6 +24,7 @@ struct Operand {
   std::shared_ptr<const Value> value;  ///< null if left out, or if it comes from a refused node
   bool varies = false;                 ///< with the image; known even when the value is not
   bool has_other_readers = false;
+  bool is_given = true;
 };
 
 /// A node with its operands, as an operator's handler sees it. What a handler asks for and the
@@ -35,14 +36,26 @@ class Node {
 
   const GraphNode& source() const { return source_; }
   std::int64_t opset() const { return opset_; }
+  bool is_channels_last() const {
+    return source_.is_channels_last || integer("channels_last", 0) != 0;
+  }
+
+  /// The same node with other inputs, for an operator that is built from another.
+  Node with_inputs(std::vector<Value> inputs) const;
+  /// Which of the node's outputs is asked for.
+  int output_port() const { return output_port_; }
+  void ask_for_output(int port) { output_port_ = port; }
 
   int input_count() const { return static_cast<int>(operands_.size()); }
-  bool has_input(int port) const { return port < input_count() && !source_.inputs[port].empty(); }
+  bool has_input(int port) const { return port < input_count() && operands_[port].is_given; }
   bool varies(int port) const { return port < input_count() && operands_[port].varies; }
   bool result_varies() const;
   /// False if an operand comes from a refused node.
   bool is_known(int port) const { return !has_input(port) || operands_[port].value != nullptr; }
   bool all_known() const;
+
+  /// Whether any of its constants stands in for missing weights.
+  bool reads_made_up() const;
 
   const Constant& constant(int port) const;
   View view(int port) const;
@@ -68,6 +81,7 @@ class Node {
   const GraphNode& source_;
   std::int64_t opset_;
   std::vector<Operand> operands_;
+  int output_port_ = 0;
 };
 
 }  // namespace dse::onnx_import

@@ -60,7 +60,7 @@ Picks pooled_order(const Picks& grouped_sources, const Shape& input, const Windo
 std::optional<std::pair<Window, Picks>> find_pool(const Builder& builder, const View& view,
                                                   const Reduction& reduction) {
   const Shape input = builder.layer_of(view).shape;
-  const Picks sources = picked(view.sources(), reduction.groups);
+  const Picks sources = picked(view.sources, reduction.groups);
   const Axis rows{input.height};
   const Axis columns{input.width};
   for (const Window& window :
@@ -76,8 +76,8 @@ View reduce(const Node& node, Builder& builder, LayerKind kind, const std::vecto
             bool keep_axes) {
   View view = node.view(0);
   if (axes.empty()) return view;
-  if (view.padded_by != nullptr) refuse_padding(*view.padded_by);
   for (const int axis : axes) require_within_image(view, axis);
+  view = builder.whole(std::move(view));
   const Reduction reduction = plan_reduction(view.dimensions, axes, keep_axes);
   auto pool = find_pool(builder, view, reduction);
   if (!pool) {
@@ -107,7 +107,8 @@ View global_pool(const Node& node, Builder& builder, LayerKind kind) {
     throw InputError(fmt::format("its input of shape {} has no axes after the batch and channels",
                                  dse::describe(node.dimensions(0))));
   }
-  return reduce(node, builder, kind, {axes.begin() + 2, axes.end()}, true);
+  const int shift = node.is_channels_last() ? 1 : 0;
+  return reduce(node, builder, kind, {axes.begin() + 2 - shift, axes.end() - shift}, true);
 }
 
 bool keeps_axes(const Node& node) { return node.integer("keepdims", 1) != 0; }
@@ -143,6 +144,12 @@ View import_reduce_max(const Node& node, Builder& builder) {
 
 View import_reduce_mean(const Node& node, Builder& builder) {
   return reduce(node, builder, LayerKind::AveragePool, reduced_axes(node), keeps_axes(node));
+}
+
+View import_reduce_sum(const Node& node, Builder& builder) {
+  const std::int64_t count = element_count(picked(node.dimensions(0), reduced_axes(node)));
+  return scaled(node, builder, import_reduce_mean(node, builder),
+                number(static_cast<double>(count)), number(0));
 }
 
 }  // namespace dse::onnx_import

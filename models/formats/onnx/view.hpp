@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "models/formats/onnx/graph.hpp"
@@ -18,17 +19,12 @@ struct Affine {
   bool keeps_order() const { return scale >= 0; }
   /// Likewise for a ReLU.
   bool keeps_sign() const { return scale >= 0 && shift == 0; }
+  Affine then(const Affine& next) const;
 };
 
-/// One element of an ONNX value, in terms of a layer's output.
-struct Cell {
-  static constexpr int padding = -1;  ///< as a source: the cell is the constant `affine.shift`
+using Affines = std::vector<Affine>;
 
-  int source = padding;
-  Affine affine;
-
-  bool is_padding() const { return source == padding; }
-};
+bool has_shift(const Affines& affines);
 
 /// Where a value has its batch: as the outer factor of one axis.
 struct BatchAxis {
@@ -37,48 +33,55 @@ struct BatchAxis {
   bool is_symbolic = false;  ///< then the size is taken to be 1
 };
 
-/// An ONNX value that depends on the image. Transposes, reshapes, padding and arithmetic with
+/// An ONNX value that depends on the image. Transposes, slices, padding and arithmetic with
 /// constants only rewrite its cells. They cost nothing if the layer that reads the view can take
 /// them into its weights or its window.
 struct View {
   int layer = 0;
-  Dimensions dimensions;    ///< for a batch of one image
-  std::vector<Cell> cells;  ///< in the value's row-major order
+  Dimensions dimensions;  ///< for a batch of one image
+  /// For each cell, in the value's row-major order, the layer's element; or `padding`, a zero.
+  Picks sources;
+  Affines affines;  ///< what is still to be done to those: none, one for all, or one for each cell
   BatchAxis batch;
   bool is_sole_reader = true;  ///< nothing else sees the layer, so it may still be changed
+  std::optional<IntegerType> integer_type;  ///< of an integer input, or a QuantizeLinear's result
 
-  // The nodes whose work is still only in the cells.
-  std::vector<const GraphNode*> scaled_by;
-  const GraphNode* padded_by = nullptr;
+  // The last nodes whose work is still only in the cells.
+  const GraphNode* scaled_by = nullptr;
   const GraphNode* moved_by = nullptr;
+  const GraphNode* padded_with_lowest_by = nullptr;  ///< then padding is minus infinity
 
   int rank() const { return static_cast<int>(dimensions.size()); }
+  bool is_scaled() const { return !affines.empty(); }
+  bool is_padded() const;
+  Affine affine(std::size_t cell) const {
+    return affines.empty() ? Affine{} : affines[affines.size() == 1 ? 0 : cell];
+  }
+  /// Keeps as few of them as will do.
+  void set_affines(Affines for_each_cell);
   /// With the whole batch, as the graph's own shape arithmetic sees them.
   Dimensions batched_dimensions() const;
-  Picks sources() const;
   FileLayout layout() const;
 };
 
-constexpr bool is_padded(const Window& window) {
-  return window.rows.pad_before > 0 || window.rows.pad_after > 0 || window.columns.pad_before > 0 ||
-         window.columns.pad_after > 0;
-}
-
-/// An image of `channels` whose pixels are indexed by `positions`: the last long axis is its width.
-Shape image_shape(const Dimensions& positions, std::int64_t channels);
-
-/// Cells that are just the given elements of a layer.
-std::vector<Cell> plain_cells(const Picks& sources);
-
 View transposed(View view, const std::vector<int>& axes);
 
-/// `batched` includes the whole batch. Throws InputError if images would be mixed.
+// These take lengths and indices that include the whole batch, and throw InputError if images
+// would be mixed.
 View reshaped(View view, Dimensions batched);
+/// Puts axes of length 1 in front.
+View with_rank(View view, int rank);
+/// Broadcasts the view against `batched`.
+View expanded(View view, const Dimensions& batched);
+/// A selection may pad only a view that has no shift, and at most one scale.
+View selected(View view, Selection selection);
 
 /// Throws InputError if working along the axis would mix the images of a batch.
 void require_within_image(const View& view, int axis);
+/// Likewise, unless both have their batch on one axis.
+void require_same_batch(const View& first, const View& second);
 
-/// Throws InputError, naming the Pad node whose work cannot be folded.
-[[noreturn]] void refuse_padding(const GraphNode& pad);
+/// Throws InputError, naming the Pad node whose minus infinity has no max pool to take it.
+[[noreturn]] void refuse_lowest_padding(const GraphNode& pad);
 
 }  // namespace dse::onnx_import

@@ -1,11 +1,11 @@
-// Convolutions and pools.
+// Convolutions, pools and response normalisation.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
+#include "models/formats/onnx/filters.hpp"
 #include "models/formats/onnx/operators.hpp"
 #include "models/formats/onnx/window_geometry.hpp"
 #include "models/support/error.hpp"
@@ -23,69 +23,118 @@ struct Placed {
 };
 
 /// If the image lies with its rows and columns swapped, the window turns and no value moves.
-Placed place(const Node& node, Builder& builder, Image image, const Window& window, int channels) {
-  const Shape in = image.shape;
-  const Shape out{window.rows.output_size(in.height), window.columns.output_size(in.width),
-                  channels};
+Placed place(const Node& node, Builder& builder, Image image, const Window& window,
+             const Shape& out) {
+  const Shape in = image.shape();
   Placed placed{.layer = {.original_name = node.source().name, .shape = out, .window = window},
-                .dimensions = {1, channels, out.height, out.width}};
-  if (image.view.rank() == 3) placed.dimensions.erase(placed.dimensions.begin() + 2);
+                .dimensions = image.dimensions_for(out)};
   checked_count(placed.dimensions, max_tensor_values);
 
-  const Dimensions planes{in.channels, in.height, in.width};
-  const Picks upright = transposed_picks(planes, {1, 2, 0});
-  placed.is_turned = !builder.input_is_open() && !builder.holds(image.view, in, upright) &&
-                     builder.holds(image.view, {in.width, in.height, in.channels},
-                                   transposed_picks(planes, {2, 1, 0}));
+  const Picks upright = image.cells_for(in, false);
+  const bool is_upright = builder.holds(image.view, in, upright);
+  placed.is_turned =
+      !is_upright && !builder.input_is_open() &&
+      builder.holds(image.view, {in.width, in.height, in.channels}, image.cells_for(in, true));
+  placed.order = image.order_for(out, placed.is_turned);
+  placed.input = std::move(image.view);
   if (placed.is_turned) {
-    placed.input = std::move(image.view);
-    placed.layer.shape = {out.width, out.height, channels};
+    placed.layer.shape = {out.width, out.height, out.channels};
     placed.layer.window = {window.columns, window.rows};
-    placed.order = transposed_picks({out.width, out.height, channels}, {2, 1, 0});
-  } else {
-    placed.input = builder.arranged(std::move(image.view), in, upright);
-    placed.order = transposed_picks({out.height, out.width, channels}, {2, 0, 1});
+  } else if (!is_upright) {
+    placed.input = builder.arranged(std::move(placed.input), in, upright);
   }
   return placed;
 }
 
-void check_filters(const Node& node, const Image& image, const Constant& weights) {
-  if (weights.rank() != image.view.rank() || weights.dimensions[1] != image.shape.channels ||
-      weights.values.empty()) {
-    throw InputError(fmt::format("weights of shape {} do not suit an input of shape {}",
-                                 dse::describe(weights.dimensions),
-                                 dse::describe(node.dimensions(0))));
+Shape output_shape(const Image& image, const Window& window, int channels) {
+  const Shape in = image.shape();
+  return {window.rows.output_size(in.height), window.columns.output_size(in.width), channels};
+}
+
+[[noreturn]] void refuse_weights(const Node& node) {
+  throw InputError(
+      fmt::format("weights of shape {} in {} group(s) do not suit an input of shape {}",
+                  dse::describe(node.dimensions(1)), node.integer("group", 1),
+                  dse::describe(node.dimensions(0))));
+}
+
+/// The count of groups, once the input's channels and the weights' first axis divide into them.
+int read_groups(const Node& node, const Image& image) {
+  const Constant& weights = node.constant(1);
+  const std::int64_t groups = node.integer("group", 1);
+  if (weights.rank() != image.view.rank() || weights.values.empty() || groups < 1 ||
+      image.shape().channels % groups != 0 || weights.dimensions[0] % groups != 0) {
+    refuse_weights(node);
   }
+  return static_cast<int>(groups);
+}
+
+/// `weights` has the axes filter, channel, then those of the kernel.
+Dimensions read_kernel(const Node& node, const Constant& weights) {
   const Dimensions kernel(weights.dimensions.begin() + 2, weights.dimensions.end());
   if (node.integers("kernel_shape", kernel) != kernel) {
     throw InputError(
         fmt::format("kernel_shape differs from the weights' {}", dse::describe(kernel)));
   }
-  if (node.has_input(2) && std::ssize(node.constant(2).values) != weights.dimensions[0]) {
-    throw InputError(fmt::format("has {} biases for {} filters", node.constant(2).values.size(),
-                                 weights.dimensions[0]));
+  return kernel;
+}
+
+View add_convolution(const Node& node, Builder& builder, Placed placed, LayerKind kind, int groups,
+                     const Constant& weights) {
+  Layer& layer = placed.layer;
+  const int filters = layer.shape.channels;
+  layer.kind = kind;
+  layer.groups = groups;
+  layer.bias = node.has_input(2) ? node.constant(2).values : std::vector<double>(filters);
+  if (std::ssize(layer.bias) != filters) {
+    throw InputError(fmt::format("has {} biases for {} filters", layer.bias.size(), filters));
   }
+  Dimensions stored = weights.dimensions;
+  if (stored.size() == 3) stored.insert(stored.begin() + 2, 1);
+  const Picks axes = placed.is_turned ? Picks{0, 3, 2, 1} : Picks{0, 2, 3, 1};
+  layer.weights = picked(weights.values, transposed_picks(stored, axes));
+  check_parameters(layer);
+  set_weight_steps(layer, weights);
+  return builder.add_convolution(std::move(layer), std::move(placed.input),
+                                 std::move(placed.dimensions), std::move(placed.order));
+}
+
+/// ConvTranspose keeps its weights as (channels, filters of a group, kernel...).
+Constant filters_first(Constant weights, int groups) {
+  Dimensions result = weights.dimensions;
+  const std::int64_t channels = result[0] / groups;
+  const std::int64_t filters = result[1];
+  weights.dimensions = {groups, channels, filters, element_count(std::span(result).subspan(2))};
+  weights = transposed(weights, {0, 2, 1, 3});
+  result[0] = groups * filters;
+  result[1] = channels;
+  weights.dimensions = result;
+  return weights;
 }
 
 View add_pool(const Node& node, Builder& builder, Image image, const Window& window, LayerKind kind,
               bool count_padding) {
-  if (!always_touches(window, image.shape)) {
+  if (!always_touches(window, image.shape())) {
     throw InputError("a window lies wholly in the padding; pads must be smaller than the kernel");
   }
-  const int channels = image.shape.channels;
-  Placed placed = place(node, builder, std::move(image), window, channels);
+  const Shape out = output_shape(image, window, image.shape().channels);
+  Placed placed = place(node, builder, std::move(image), window, out);
   placed.layer.kind = kind;
   placed.layer.count_padding = count_padding;
-  return builder.add_pool(std::move(placed.layer), std::move(placed.input), placed.dimensions,
-                          placed.order);
+  return builder.add_pool(std::move(placed.layer), std::move(placed.input),
+                          std::move(placed.dimensions), std::move(placed.order));
 }
 
-/// A max pool skips its padding. That equals a border of a value that can never win.
-bool border_never_wins(const Builder& builder, const Image& image) {
-  const auto keeps_sign = [](const Cell& cell) { return cell.affine.keeps_sign(); };
-  return image.border_value <= std::numeric_limits<float>::lowest() ||
-         (image.border_value <= 0 && builder.is_never_negative(image.view.layer) &&
-          std::ranges::all_of(image.view.cells, keeps_sign));
+/// Moves the image's border into the window's pads, unless a window would then see only padding.
+bool try_take_border(Image& image, Window& window) {
+  const Window border = border_of(image);
+  Shape inner = image.shape();
+  inner.height -= border.rows.pad_before + border.rows.pad_after;
+  inner.width -= border.columns.pad_before + border.columns.pad_after;
+  if (!always_touches(with_pads_of(window, border), inner)) return false;
+  image = without_border(std::move(image), border);
+  window = with_pads_of(window, border);
+  return true;
 }
 
 }  // namespace
@@ -102,9 +151,6 @@ void screen_window(const Node& node) {
 }
 
 void screen_conv(const Node& node) {
-  if (node.integer("group", 1) != 1) {
-    throw InputError("`group` must be 1; grouped and depthwise convolutions are not supported");
-  }
   if (node.varies(1) || node.varies(2)) {
     throw InputError("its weights must be constants, not depend on the model's input");
   }
@@ -113,47 +159,83 @@ void screen_conv(const Node& node) {
 
 View import_conv(const Node& node, Builder& builder) {
   Image image = read_image(node);
-  if (image.border_value != 0) refuse_padding(*image.padded_by);
-  const Constant& weights = node.constant(1);
-  check_filters(node, image, weights);
-  const Window window =
-      read_sliding(node, image, {weights.dimensions.begin() + 2, weights.dimensions.end()}).window;
-  const int filters = static_cast<int>(weights.dimensions[0]);
-  const Dimensions stored{filters, image.shape.channels, window.rows.kernel, window.columns.kernel};
+  const int groups = read_groups(node, image);
+  std::optional<Constant> reordered;
+  if (image.is_channels_last) {
+    reordered = transposed(node.constant(1),
+                           image.spatial_axes() == 2 ? Picks{0, 3, 1, 2} : Picks{0, 2, 1});
+  }
+  const Constant& weights = reordered ? *reordered : node.constant(1);
+  if (weights.dimensions[1] * groups != image.shape().channels) refuse_weights(node);
 
-  Placed placed = place(node, builder, std::move(image), window, filters);
-  const auto axes = placed.is_turned ? std::vector{0, 3, 2, 1} : std::vector{0, 2, 3, 1};
-  placed.layer.kind = LayerKind::Convolution;
-  placed.layer.weights = picked(weights.values, transposed_picks(stored, axes));
-  placed.layer.bias = node.has_input(2) ? node.constant(2).values : std::vector<double>(filters);
-  return builder.add_convolution(std::move(placed.layer), std::move(placed.input),
-                                 placed.dimensions, placed.order);
+  const Window border = border_of(image);
+  const Window window =
+      with_pads_of(read_sliding(node, image, read_kernel(node, weights)).window, border);
+  image = without_border(std::move(image), border);
+  const Shape out = output_shape(image, window, static_cast<int>(weights.dimensions[0]));
+  return add_convolution(node, builder, place(node, builder, std::move(image), window, out),
+                         LayerKind::Convolution, groups, weights);
+}
+
+View import_conv_transpose(const Node& node, Builder& builder) {
+  Image image = read_image(node);
+  const int groups = read_groups(node, image);
+  if (node.constant(1).dimensions[0] != image.shape().channels) refuse_weights(node);
+  const Constant weights = filters_first(node.constant(1), groups);
+  auto [window, out] = read_spreading(node, image, read_kernel(node, weights));
+  out.channels = static_cast<int>(weights.dimensions[0]);
+  return add_convolution(node, builder, place(node, builder, std::move(image), window, out),
+                         LayerKind::TransposedConvolution, groups, weights);
 }
 
 View import_max_pool(const Node& node, Builder& builder) {
   Image image = read_image(node);
-  if (image.padded_by != nullptr && !border_never_wins(builder, image)) {
-    refuse_padding(*image.padded_by);
+  const Sliding sliding = read_sliding(node, image, node.numbers("kernel_shape").integers());
+  Window window = with_pads_of(sliding.window, sliding.overhang);
+  // A max pool skips its padding. That equals a border of a value that can never win.
+  const GraphNode* const lowest_pad = std::exchange(image.view.padded_with_lowest_by, nullptr);
+  if (lowest_pad != nullptr || (builder.is_never_negative(image.view.layer) &&
+                                std::ranges::all_of(image.view.affines, &Affine::keeps_sign))) {
+    try_take_border(image, window);
   }
-  const Window window = read_sliding(node, image, node.numbers("kernel_shape").integers()).window;
-  return add_pool(node, builder, std::move(image), window, LayerKind::MaxPool, false);
+  if (lowest_pad != nullptr && image.view.is_padded()) refuse_lowest_padding(*lowest_pad);
+  const std::optional<IntegerType> type = image.view.integer_type;
+  View output = add_pool(node, builder, std::move(image), window, LayerKind::MaxPool, false);
+  output.integer_type = type;
+  return output;
 }
 
 View import_average_pool(const Node& node, Builder& builder) {
   Image image = read_image(node);
-  if (image.border_value != 0) refuse_padding(*image.padded_by);
-  const Sliding sliding = read_sliding(node, image, node.numbers("kernel_shape").integers());
+  auto [window, overhang] = read_sliding(node, image, node.numbers("kernel_shape").integers());
   // A layer counts all of its padding or none. A Pad's zeros always count, and an overhang never.
-  const bool include_pads = node.integer("count_include_pad", 0) != 0;
-  const bool some_counts = image.padded_by != nullptr || (sliding.has_own_pads && include_pads);
-  if (some_counts && sliding.overhangs) {
-    throw InputError(
-        "ceil_mode together with counted padding is not supported; set ceil_mode or "
-        "count_include_pad to 0");
+  const bool own_pads_count = node.integer("count_include_pad", 0) != 0 || !is_padded(window);
+  const bool all_count = own_pads_count && !is_padded(overhang) && try_take_border(image, window);
+  if (!all_count && own_pads_count && is_padded(window)) {
+    image.view = builder.ready_for_padding(std::move(image.view));
+    image = with_border(std::move(image), window);
+    window = without_pads(window);
   }
-  if (some_counts && sliding.has_own_pads && !include_pads) refuse_padding(*image.padded_by);
-  return add_pool(node, builder, std::move(image), sliding.window, LayerKind::AveragePool,
-                  some_counts);
+  return add_pool(node, builder, std::move(image), with_pads_of(window, overhang),
+                  LayerKind::AveragePool, all_count && is_padded(window));
+}
+
+View import_lrn(const Node& node, Builder& builder) {
+  const ResponseNorm norm{.size = checked_count({node.integer("size", 0)}, max_tensor_values),
+                          .alpha = node.real("alpha", 1e-4F),
+                          .beta = node.real("beta", 0.75),
+                          .bias = node.real("bias", 1)};
+  if (norm.size < 1) throw InputError("its size must be at least 1");
+  require_finite({norm.alpha, norm.beta, norm.bias}, "attributes");
+  View view = builder.plain(node.view(0));
+  const int axis = checked_axis(1, view.rank());
+  require_within_image(view, axis);
+  view = builder.with_vectors_as_pixels(std::move(view), axis, axis);
+  return builder.add({.original_name = node.source().name,
+                      .kind = LayerKind::ResponseNorm,
+                      .shape = builder.layer_of(view).shape,
+                      .norm = norm},
+                     {&view}, view.dimensions, view.sources);
 }
 
 }  // namespace dse::onnx_import
