@@ -39,3 +39,16 @@ function(dse_embed target name pattern)
   configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in embedded/${name}.cpp @ONLY)
   target_sources(${target} PRIVATE ${PROJECT_BINARY_DIR}/embedded/${name}.cpp)
 endfunction()
+
+# Embeds protoc's description of a .proto, as text, for code that reads messages by reflection.
+function(dse_embed_proto target name proto)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${proto})
+  execute_process(
+    COMMAND ${Protobuf_PROTOC_EXECUTABLE} --descriptor_set_out=/dev/stdout ${proto}
+    COMMAND ${Protobuf_PROTOC_EXECUTABLE} --decode=google.protobuf.FileDescriptorSet
+            --proto_path=${Protobuf_INCLUDE_DIR} google/protobuf/descriptor.proto
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    OUTPUT_VARIABLE description COMMAND_ERROR_IS_FATAL ANY)
+  file(CONFIGURE OUTPUT ${name}.txt CONTENT "${description}" @ONLY)
+  dse_embed(${target} ${name} ${PROJECT_BINARY_DIR}/${name}.txt)
+endfunction()

@@ -9,6 +9,7 @@ find_package(Protobuf REQUIRED)
 find_package(doctest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(benchmark REQUIRED)
+find_library(STB_LIBRARY stb REQUIRED)
 
 # Only ONNX's messages: its checker and shape inference stop at an older opset than users have.
 find_library(ONNX_PROTO_LIBRARY onnx_proto REQUIRED)

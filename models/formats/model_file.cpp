@@ -2,53 +2,59 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <string>
 
+#include "models/formats/caffe/importer.hpp"
+#include "models/formats/layer_list.hpp"
 #include "models/formats/onnx/importer.hpp"
-#include "models/support/error.hpp"
+#include "models/formats/spelling.hpp"
+#include "models/formats/topology.hpp"
+#include "models/formats/yaml.hpp"
 
 namespace dse {
 namespace {
 namespace fs = std::filesystem;
 
-struct ModelFormat {
-  std::string_view extension;
-  Network (*read)(const fs::path&);  ///< null for those known only to be turned away
-};
+/// With those of other frameworks, which are known only to be turned away.
+constexpr auto model_extensions =
+    std::to_array<std::string_view>({".onnx", ".prototxt", ".csv", ".caffemodel", ".h5", ".keras",
+                                     ".pb", ".pt", ".pth", ".tflite"});
 
-constexpr auto model_formats = std::to_array<ModelFormat>({
-    {".onnx", onnx_import::read_network},
-    {".caffemodel", nullptr},
-    {".h5", nullptr},
-    {".keras", nullptr},
-    {".pb", nullptr},
-    {".prototxt", nullptr},
-    {".pt", nullptr},
-    {".pth", nullptr},
-    {".tflite", nullptr},
-});
+std::string extension_of(const fs::path& path) { return lowercase(path.extension().string()); }
 
-const ModelFormat* find_format(const fs::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+bool is_yaml(const fs::path& path) {
+  return extension_of(path) == ".yaml" || extension_of(path) == ".yml";
+}
+
+Network read_model(const fs::path& model, const fs::path& weights) {
+  const std::string extension = extension_of(model);
+  if (extension == ".prototxt") return caffe_import::read_network(model, weights);
+  if (extension == ".caffemodel") {
+    throw InputError(
+        "a .caffemodel holds only weights; name its .prototxt, with this as `weights`");
   }
-  const auto* const format = std::ranges::find(model_formats, extension, &ModelFormat::extension);
-  return format == model_formats.end() ? nullptr : format;
+  if (!weights.empty()) throw InputError("only a .prototxt model takes separate `weights`");
+  if (extension == ".onnx") return onnx_import::read_network(model);
+  if (extension == ".csv") return read_topology(model);
+  if (is_yaml(model)) return read_layer_list(read_yaml(model));
+  throw InputError(
+      "a model is an .onnx or .prototxt file, a .yaml layer list or a .csv topology; export the "
+      "network to ONNX");
 }
 
 }  // namespace
 
 Network load_network(const fs::path& model, const fs::path& weights) {
-  if (!weights.empty()) throw InputError({weights}, "only a .prototxt model takes weights");
-  const ModelFormat* const format = find_format(model);
-  if (format == nullptr || format->read == nullptr) {
-    throw InputError({model}, "only .onnx models can be read; export the network to ONNX");
-  }
-  return located({model}, [&] { return format->read(model); });
+  return located({model}, [&] { return read_model(model, weights); });
 }
 
-bool is_model_file(const fs::path& path) { return find_format(path) != nullptr; }
+bool is_model_file(const fs::path& path) {
+  if (!is_yaml(path)) return std::ranges::count(model_extensions, extension_of(path)) > 0;
+  try {
+    return is_layer_list(read_yaml(path));
+  } catch (const InputError&) {
+    return false;  // reading it as a study gives the message
+  }
+}
 
 }  // namespace dse

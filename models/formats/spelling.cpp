@@ -43,6 +43,13 @@ std::string lowercase(std::string_view text) {
   return lower;
 }
 
+std::string folded_name(std::string_view name) {
+  std::string folded = lowercase(name);
+  std::erase_if(folded,
+                [](char letter) { return letter == ' ' || letter == '-' || letter == '_'; });
+  return folded;
+}
+
 std::string suggestion(std::string_view name, std::span<const std::string_view> valid) {
   const std::string typed = lowercase(name);
   const auto distance = [&](std::string_view other) { return nearness(typed, lowercase(other)); };

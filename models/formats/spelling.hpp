@@ -7,6 +7,8 @@
 namespace dse {
 
 std::string lowercase(std::string_view text);
+/// In lower case, without spaces, hyphens or underscores: what the spellings of a name share.
+std::string folded_name(std::string_view name);
 
 /// For a name that is none of `valid`: "did you mean 'x'?" if one is close, or else the whole list.
 std::string suggestion(std::string_view name, std::span<const std::string_view> valid);

@@ -18,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = Setting::Kind;
 
+constexpr int max_mebibytes = 4;
 // Aliases can double a document's size with every line.
 constexpr std::int64_t max_values = 200'000;
 constexpr std::size_t max_depth = 16;
@@ -169,7 +170,7 @@ class TreeBuilder : public YAML::EventHandler {
 /// The parser's own words seldom point to a character that cannot be seen.
 std::string explain(const YAML::Exception& error, const std::string& text) {
   if (text.find('\0') != std::string::npos) {
-    return "this is not text; name a YAML file, or a model that ends in .onnx";
+    return "this is not text; name a YAML file, or a model such as an .onnx file";
   }
   std::istringstream lines(text);
   std::string line;
@@ -230,7 +231,7 @@ Setting& entry(Setting& map, const std::string& name, const Setting& blank) {
 }  // namespace
 
 Setting read_yaml(const fs::path& file) {
-  const std::string text = read_file(file);
+  const std::string text = read_file(file, max_mebibytes);
   // A link's own folder is not the one that the file's paths were written for.
   const fs::path real =
       fs::is_symlink(file) && fs::is_regular_file(file) ? fs::canonical(file) : file;

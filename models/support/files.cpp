@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <fstream>
-#include <sstream>
 #include <system_error>
 
 #include "models/support/error.hpp"
@@ -13,13 +13,21 @@
 namespace dse {
 namespace fs = std::filesystem;
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path, int max_mebibytes) {
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError({path}, "cannot read: " + std::generic_category().message(errno));
   if (fs::is_directory(path)) throw InputError({path}, "this is a folder; name a file");
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return std::move(bytes).str();
+  const auto check_size = [&](std::uintmax_t size) {
+    if (size <= static_cast<std::uintmax_t>(max_mebibytes) << 20) return;
+    throw InputError({path}, fmt::format("the file is past the limit of {} MiB", max_mebibytes));
+  };
+  if (fs::is_regular_file(path)) check_size(fs::file_size(path));
+  std::string bytes;
+  for (std::array<char, 1 << 16> block; file.read(block.data(), block.size()).gcount() > 0;) {
+    bytes.append(block.data(), file.gcount());
+    check_size(bytes.size());
+  }
+  return bytes;
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

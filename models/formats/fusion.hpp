@@ -1,0 +1,12 @@
+#pragma once
+
+#include "models/network/network.hpp"
+
+namespace dse {
+
+/// Takes a network in which every scaling and activation is a layer of its own, and which lists its
+/// `outputs` even if it has one. Joins those layers to their neighbours, and moves reorderings into
+/// dense weights and output layouts, wherever the values stay the same. Throws InputError.
+Network fused(Network network);
+
+}  // namespace dse
