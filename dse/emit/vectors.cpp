@@ -50,14 +50,13 @@ Golden golden_values(const Design& design, const Batch& images) {
   const Inference inference = infer(arithmetic, images, {.keep_layers = true});
   Golden golden{.frames = images.count};
   for (int layer = 0; layer < design.network().size(); ++layer) {
-    FixedFormat format = arithmetic.output_format(layer);
+    const FixedFormat& format = arithmetic.output_format(layer);
     if (format.width > float64_digits) {
       throw InputError(fmt::format("{} has {} bits, and golden vectors hold at most {}",
                                    design.network().layers[layer].name, format.width,
                                    float64_digits));
     }
-    format.overflow = Overflow::Wrap;  // the values are exact, so nothing is left to saturate
-    golden.layers.push_back(to_raw(inference.layers[layer].values, format));
+    golden.layers.push_back(to_raw(arithmetic, layer, inference.layers[layer].values));
   }
   return golden;
 }

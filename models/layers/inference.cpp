@@ -173,16 +173,4 @@ std::vector<Raw> to_raw(const Arithmetic& arithmetic, int layer, std::span<const
   return raws;
 }
 
-std::vector<Raw> to_raw(std::span<const double> values, const FixedFormat& format) {
-  std::vector<Raw> raws(values.size());
-  cast_reals(values, Activation::None, format, raws.data());
-  return raws;
-}
-
-std::vector<double> to_real(std::span<const Raw> values, const FixedFormat& format) {
-  std::vector<double> reals(values.size());
-  store_reals({.output = format}, values, reals.data());
-  return reals;
-}
-
 }  // namespace dse

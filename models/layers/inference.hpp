@@ -39,8 +39,4 @@ std::vector<Raw> cast_images(const Arithmetic& arithmetic, std::span<const doubl
 std::vector<double> to_real(const Arithmetic& arithmetic, int layer, std::span<const Raw> values);
 std::vector<Raw> to_raw(const Arithmetic& arithmetic, int layer, std::span<const double> values);
 
-/// Casts real values to a format, as the host does before it sends an image.
-std::vector<Raw> to_raw(std::span<const double> values, const FixedFormat& format);
-std::vector<double> to_real(std::span<const Raw> values, const FixedFormat& format);
-
 }  // namespace dse

@@ -20,8 +20,8 @@ const Example& example() {
     const Sweep result = sweep(plan, 0, [](std::string_view, double) {});
     const Design& design = result.front[result.highlights.recommended].design;
     const Batch images = load_data(plan.provenance.data.value(), design.network()).images;
-    return Example{design, to_raw(std::span(images.values).first(images.size),
-                                  design.arithmetic->output_format(0))};
+    return Example{design,
+                   cast_images(*design.arithmetic, std::span(images.values).first(images.size))};
   }();
   return made;
 }
