@@ -18,7 +18,9 @@ namespace {
 
 Reals reals(const std::string& raws, const FixedFormat& format) {
   std::istringstream stream(raws);
-  return to_real(std::vector<Raw>(std::istream_iterator<Raw>(stream), {}), format);
+  Reals values(std::istream_iterator<Raw>(stream), {});
+  for (double& value : values) value = std::ldexp(value, -format.fraction_bits());
+  return values;
 }
 
 /// Reads "16:6:TRN:WRAP".

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "models/layers/layer_errors.hpp"
 #include "models/support/error.hpp"
 #include "tests/models/layers/helpers.hpp"
 
@@ -139,6 +140,66 @@ TEST_CASE("Winograd says why it does not apply") {
   refuses(square(3), "fixed<64,1>", nullptr, "too wide");
 }
 
+TEST_CASE("a depthwise filter sees only its own channel, and Winograd does not take it") {
+  NetworkBuilder builder({1, 3, 2});
+  Layer& layer = builder.layer(builder.conv(4, {.columns = {.kernel = 3}}, Activation::None));
+  layer.groups = 2;
+  layer.weights = {1, 1, 1, 1, 0, 0, 1, 1, 1, 0, 0, -1};
+  layer.bias = {0, 0, 0, 5};
+  const Reals image{1, 10, 2, 20, 3, 30};
+  for (const char* format : {"int<8>", "int<40>", "float32"}) {
+    CHECK(run(builder, uniform(builder, format), image).outputs.values == Reals{6, 1, 60, -25});
+  }
+  CHECK_THROWS_WITH_AS(run(builder, uniform(builder, "int<8>"), image, kWinograd),
+                       doctest::Contains("it has 2 groups"), InputError);
+}
+
+TEST_CASE("a transposed convolution spreads each pixel by its stride") {
+  NetworkBuilder builder = one_filter({1, 3, 1}, {.columns = {.kernel = 3}}, {1, 10, 100});
+  Layer& layer = builder.layer(1);
+  layer.kind = LayerKind::TransposedConvolution;
+  layer.window.columns = {.kernel = 3, .stride = 2, .pad_before = 1};
+  layer.shape.width = 7;
+  layer.bias = {0.5};
+  CHECK(run(builder, uniform(builder, "float32"), {1, 2, 3}).outputs.values ==
+        Reals{10.5, 102.5, 20.5, 203.5, 30.5, 300.5, 0.5});
+}
+
+TEST_CASE("a response norm counts what lies outside as zero") {
+  for (const bool across_channels : {true, false}) {
+    NetworkBuilder builder(across_channels ? Shape{1, 1, 3} : Shape{1, 3, 1});
+    builder.layer(builder.pixelwise(LayerKind::ResponseNorm)).norm = {
+        .size = 3,
+        .alpha = across_channels ? 3.0 : 9.0,
+        .beta = 0.5,
+        .bias = 0,
+        .across_channels = across_channels};
+    const Reals found = run(builder, uniform(builder, "float32"), {3, 4, 12}).outputs.values;
+    CHECK(found[0] == doctest::Approx(3.0 / 5));
+    CHECK(found[1] == doctest::Approx(4.0 / 13));
+    CHECK(found[2] == doctest::Approx(12 / std::sqrt(160)));
+  }
+}
+
+TEST_CASE("a layer's own error leaves out what it inherits") {
+  NetworkBuilder builder = neuron({1, 1});
+  builder.pixelwise(LayerKind::Activation);
+  auto formats = uniform(builder, "fixed<12,6>");
+  formats[1].output = fixed("int<6>");
+  const auto arithmetic = settle_arithmetic(builder.build(), formats);
+  // The sums are 3.5 and 4, and the dense layer drops the half.
+  const std::vector<LayerError> errors = layer_errors(*arithmetic, {2, 2, {1.25, 2.25, 1, 3}});
+  CHECK(errors[0].rms == 0);
+  for (const int layer : {1, 2}) {
+    CHECK(errors[layer].max == 0.5);
+    CHECK(errors[layer].rms == doctest::Approx(std::sqrt(0.25 / 2)));
+    CHECK(errors[layer].float_rms == doctest::Approx(std::sqrt((12.25 + 16) / 2)));
+  }
+  CHECK(errors[1].own_rms == errors[1].rms);
+  CHECK(errors[2].own_rms == 0);
+  CHECK(lossiest_layer(errors) == 1);
+}
+
 TEST_CASE("argmax takes the first maximum") {
   NetworkBuilder builder({1, 2, 3});
   builder.pixelwise(LayerKind::Argmax);
@@ -158,13 +219,17 @@ TEST_CASE("softmax is accurate, whatever the size of the scores") {
 }
 
 TEST_CASE("images are cast exactly, however large or small their values") {
-  const FixedFormat format = fixed("fixed<8,12,TRN,SAT>");
-  CHECK(to_raw(Reals{-5e-324, 5e-324, 47.9, -16}, format) == std::vector<Raw>{-1, 0, 2, -1});
-  CHECK(to_raw(Reals{1e300, -1e300, 47.9}, format) == std::vector<Raw>{127, -128, 2});
-  CHECK(to_raw(Reals{0.25, 0.75, -0.25, 0.2500001, -0.75}, fixed("fixed<8,7,RND_CONV>")) ==
+  const auto input_in = [](const char* format) {
+    const NetworkBuilder builder({});
+    return *settle_arithmetic(builder.build(), uniform(builder, format));
+  };
+  const Arithmetic coarse = input_in("fixed<8,12,TRN,SAT>");
+  CHECK(cast_images(coarse, Reals{-5e-324, 5e-324, 47.9, -16}) == std::vector<Raw>{-1, 0, 2, -1});
+  CHECK(cast_images(coarse, Reals{1e300, -1e300, 47.9}) == std::vector<Raw>{127, -128, 2});
+  CHECK(cast_images(input_in("fixed<8,7,RND_CONV>"), Reals{0.25, 0.75, -0.25, 0.2500001, -0.75}) ==
         std::vector<Raw>{0, 2, 0, 1, -2});
-  CHECK(to_real(std::vector<Raw>{-3, 127}, format) == Reals{-48, 2032});
-  CHECK_THROWS_AS(to_raw(Reals{0, 0, 0, std::nan(""), 0, 0, 0, 0}, format), InputError);
+  CHECK(to_real(coarse, 0, std::vector<Raw>{-3, 127}) == Reals{-48, 2032});
+  CHECK_THROWS_AS(cast_images(coarse, Reals{0, 0, 0, std::nan(""), 0, 0, 0, 0}), InputError);
 }
 
 TEST_CASE("an empty batch is fine, and images of the wrong size are refused") {

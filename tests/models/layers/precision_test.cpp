@@ -84,6 +84,57 @@ TEST_CASE("an exact accumulator is as narrow as the real weights allow") {
         127);
 }
 
+TEST_CASE("a shortened accumulator keeps the exact one's top bits") {
+  const auto accumulator = [](const Reals& weights, int bits, Rounding rounding) {
+    const Format bytes = fixed("int<8>");
+    const LayerPrecision precision{
+        .activations = bytes, .weights = bytes, .rounding = rounding, .accumulator_bits = bits};
+    const auto found =
+        choose_formats(*neuron(weights).build(), {precision, precision}, {})[1].accumulator;
+    return found ? to_string(*found) : "exact";
+  };
+  // The sums run from -19,150 to 19,100, so 16 bits.
+  CHECK(accumulator({100, -50}, 16, Rounding::HalfUp) == "exact");
+  CHECK(accumulator({100, -50}, 10, Rounding::HalfUp) == "fixed<10,16,RND>");
+  CHECK(accumulator({100, -50}, 10, Rounding::Down) == "fixed<10,16>");
+  // Rounded to a multiple of 4, 127 becomes 128.
+  CHECK(accumulator({1}, 6, Rounding::HalfUp) == "fixed<6,9,RND>");
+}
+
+TEST_CASE("a bit count rounds as it is told to") {
+  const LayerPrecision precision{.activations = BitCount{8}, .rounding = Rounding::Down};
+  CHECK(
+      to_string(choose_formats(*NetworkBuilder({}).build(), {precision}, {{0, 0.999}})[0].output) ==
+      "ufixed<8,0,TRN,SAT>");
+}
+
+TEST_CASE("a network without weights gets the worst case of its formats") {
+  NetworkBuilder builder({6, 6, 4});
+  Layer& layer = builder.layer(builder.conv(5, square(3)));
+  layer.weights.clear();
+  layer.bias.clear();
+  builder.pool(LayerKind::AveragePool, square(2));
+  auto network = std::make_shared<Network>(*builder.build());
+  network->has_weights = false;
+  const auto arithmetic =
+      settle_arithmetic(network, choose_formats(*network, std::vector(3, kEightBits), {}));
+  CHECK(to_string(arithmetic->output_format(0)) == "fixed<8,4,RND,SAT>");
+  CHECK(to_string(arithmetic->output_format(1)) == "ufixed<8,4,RND,SAT>");
+  CHECK(to_string(arithmetic->output_format(2)) == "ufixed<8,4,RND,SAT>");
+
+  const LayerArithmetic& conv = arithmetic->layers[1];
+  CHECK(to_string(conv.formats.weights) == "fixed<8,1,RND,SAT>");
+  // 36 products of up to 8, and a bias below 1.
+  CHECK(to_string(conv.accumulator) == "fixed<21,10>");
+  CHECK((conv.weights.values.empty() && conv.bias.empty()));
+  CHECK(conv.weights.bits == 8);
+  CHECK(conv.weights.nontrivial == 180);
+  CHECK(conv.winograd_weights.value().count == 320);
+  CHECK(conv.winograd_weights.value().bits == 12);
+  CHECK_THROWS_WITH_AS(infer(*arithmetic, random_images(*network, 1)),
+                       doctest::Contains("the network has no weights"), InputError);
+}
+
 TEST_CASE("a weight table counts the weights that need a multiplier") {
   const NetworkBuilder builder = neuron({0, 1, -8, 3, -6, 0, 16});
   const WeightTable table =
@@ -110,9 +161,16 @@ TEST_CASE("formats that cannot work are refused with the layer's name") {
 }
 
 TEST_CASE("layers that cannot work are refused by name") {
-  NetworkBuilder softmax({});
-  softmax.pixelwise(LayerKind::Softmax);
-  check_refused(softmax, uniform(softmax, "int<8>"), "softmax1: softmax runs only in float");
+  NetworkBuilder norms({});
+  norms.pixelwise(LayerKind::ResponseNorm);
+  norms.layer(norms.conv(1, {})).kind = LayerKind::TransposedConvolution;
+  check_refused(norms, uniform(norms, "int<8>"),
+                "no hardware for these layers, and only `dse infer` in float runs them: lrn1 "
+                "(lrn), conv2 (deconv)");
+
+  NetworkBuilder wide = neuron({0x1p40, 0x1p40});
+  wide.layer(1).activation = Activation::Tanh;
+  check_refused(wide, uniform(wide, "int<48>"), "dense1: its exact values have 89 bits");
 
   NetworkBuilder pool({4, 4, 1});
   pool.pool(LayerKind::MaxPool, square(2, 1, 2));

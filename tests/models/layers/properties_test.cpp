@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 #include <hwy/targets.h>
 #include <rapidcheck.h>
 #include <tbb/global_control.h>
@@ -11,11 +12,12 @@
 #include "tests/models/layers/helpers.hpp"
 #include "tests/models/layers/random_case.hpp"
 #include "tests/models/layers/reference.hpp"
+#include "tests/models/layers/reference_indexing.hpp"
 
 namespace dse::testing {
 namespace {
 
-constexpr int kCasesPerTry = 10;
+constexpr int kCasesPerTry = 15;
 
 /// Runs `check` on each instruction set that this processor has.
 template <typename Check>
@@ -29,18 +31,23 @@ void on_every_target(Check check) {
   }
 }
 
-/// Runs `check(case, arithmetic)` on random cases, but for the few with sums past 128 bits.
+std::uint64_t any_seed() {
+  return *rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()));
+}
+
+/// Runs `check(case, arithmetic)` on random cases, but for the few with values too wide.
 template <typename Check>
 bool for_random_cases(Check check) {
   return rc::check([&] {
-    const auto seed = *rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()));
+    const std::uint64_t seed = any_seed();
     int refused = 0;
     for (int offset = 0; offset < kCasesPerTry; ++offset) {
-      const RandomCase made = random_case(seed + offset);
+      const RandomCase made =
+          offset % 3 == 2 ? random_model(seed + offset) : random_case(seed + offset);
       try {
         check(made, *settle_arithmetic(made.network, made.formats));
       } catch (const InputError& error) {
-        RC_ASSERT(error.message().find("more than 128 bits") != std::string::npos);
+        RC_ASSERT(error.message().find("use narrower formats") != std::string::npos);
         ++refused;
       }
     }
@@ -65,11 +72,12 @@ Inference expected_inference(const RandomCase& made, const Arithmetic& arithmeti
   Inference expected{.layers = std::vector<Batch>(layers),
                      .overflows = std::vector<Overflows>(layers)};
   for (int image = 0; image < made.images.count; ++image) {
-    const auto run = fixed_reference(*made.network, made.formats, image_of(made.images, image));
+    const auto run = fixed_reference(arithmetic, image_of(made.images, image));
     for (int layer = 0; layer < layers; ++layer) {
       const int fraction_bits = arithmetic.output_format(layer).fraction_bits();
       for (const Raw raw : run.layers[layer]) {
-        expected.layers[layer].values.push_back(std::ldexp(raw, -fraction_bits));
+        expected.layers[layer].values.push_back(std::ldexp(raw, -fraction_bits) *
+                                                made.formats[layer].scale);
       }
       expected.overflows[layer] += run.overflows[layer];
     }
@@ -88,7 +96,13 @@ TEST_CASE("fixed-point inference equals the reference, on both datapaths") {
         RC_ASSERT(found.outputs.values == expected.layers.back().values);
         for (int layer = 0; layer < made.network->size(); ++layer) {
           RC_ASSERT(found.layers[layer].values == expected.layers[layer].values);
-          RC_ASSERT(found.overflows[layer].output == expected.overflows[layer].output);
+          // The reference also counts what saturation does in place of a ReLU or a clip.
+          const Activation activation = made.network->layers[layer].activation;
+          const bool has_bound = activation == Activation::Relu || activation == Activation::Clip;
+          const std::int64_t uncounted =
+              expected.overflows[layer].output - found.overflows[layer].output;
+          RC_ASSERT(uncounted == 0 ||
+                    (uncounted > 0 && has_bound && arithmetic.layers[layer].requantiser));
           RC_ASSERT(found.overflows[layer].accumulator == expected.overflows[layer].accumulator);
         }
       });
@@ -106,8 +120,9 @@ TEST_CASE("fixed-point inference equals the reference, on both datapaths") {
 class WindowFeeder {
  public:
   WindowFeeder(const Network& network, int index, Datapath datapath, const ReferenceRun& run)
-      : layer_(network.layers[index]),
-        input_(network.input_shape(index)),
+      : network_(network),
+        index_(index),
+        layer_(network.layers[index]),
         run_(run),
         window_(layer_.window),
         outputs_(layer_.shape.size()) {
@@ -119,7 +134,8 @@ class WindowFeeder {
   std::vector<Raw> feed(WindowCode& code, Random& random) {
     for (int y = 0; y < layer_.shape.height; y += tile_.height) {
       for (int x = 0; x < layer_.shape.width; x += tile_.width) {
-        gather(y, x);
+        cells_.push_back(only_moves() ? gather_moved(y, x) : gather(y, x));
+        corners_.emplace_back(y, x);
         if (random.below(3) == 0) flush(code);
       }
     }
@@ -128,26 +144,42 @@ class WindowFeeder {
   }
 
  private:
-  void gather(int top, int left) {
+  bool only_moves() const {
+    return std::set{LayerKind::Rearrange, LayerKind::Pad, LayerKind::Upsample}.contains(
+        layer_.kind);
+  }
+
+  // These two return the count of cells that are not padding.
+
+  int gather_moved(int y, int x) {
+    for (int channel = 0; channel < layer_.shape.channels; ++channel) {
+      const int from = moved_from(network_, index_,
+                                  (y * layer_.shape.width + x) * layer_.shape.channels + channel);
+      windows_.push_back(from < 0 ? 0 : run_.layers[layer_.inputs[0]][from]);
+    }
+    return 1;
+  }
+
+  int gather(int top, int left) {
     const auto& [rows, columns] = window_;
     const Raw padding = layer_.kind == LayerKind::MaxPool ? std::numeric_limits<Raw>::min() : 0;
     int real = 0;
     for (const int port : layer_.inputs) {
+      const Shape& input = network_.layers[port].shape;
       real = 0;
       for (int tap = 0; tap < window_.taps(); ++tap) {
         const int y = top * rows.stride + tap / columns.kernel * rows.dilation - rows.pad_before;
         const int x =
             left * columns.stride + tap % columns.kernel * columns.dilation - columns.pad_before;
-        const bool inside = y >= 0 && y < input_.height && x >= 0 && x < input_.width;
+        const bool inside = y >= 0 && y < input.height && x >= 0 && x < input.width;
         real += inside ? 1 : 0;
-        for (int channel = 0; channel < input_.channels; ++channel) {
-          const int at = (y * input_.width + x) * input_.channels + channel;
+        for (int channel = 0; channel < input.channels; ++channel) {
+          const int at = (y * input.width + x) * input.channels + channel;
           windows_.push_back(inside ? run_.layers[port][at] : padding);
         }
       }
     }
-    cells_.push_back(real);
-    corners_.emplace_back(top, left);
+    return real;
   }
 
   void flush(WindowCode& code) {
@@ -167,8 +199,9 @@ class WindowFeeder {
     corners_.clear();
   }
 
+  const Network& network_;
+  int index_;
   const Layer& layer_;
-  const Shape& input_;
   const ReferenceRun& run_;
   Window window_;
   Shape tile_;
@@ -182,12 +215,10 @@ TEST_CASE("window code equals the reference, a few units at a time") {
   Random random(1);
   CHECK(for_random_cases([&](const RandomCase& made, const Arithmetic& arithmetic) {
     const Network& network = *made.network;
-    const ReferenceRun run = fixed_reference(network, made.formats, image_of(made.images, 0));
-    RC_ASSERT(to_raw(image_of(made.images, 0), arithmetic.output_format(0)) == run.layers[0] ||
-              network.layers[0].activation == Activation::Relu);
+    const ReferenceRun run = fixed_reference(arithmetic, image_of(made.images, 0));
+    RC_ASSERT(cast_images(arithmetic, image_of(made.images, 0)) == run.layers[0]);
     const std::vector<Datapath> datapaths = winograd_where_possible(arithmetic);
     for (int layer = 1; layer < network.size(); ++layer) {
-      if (network.layers[layer].kind == LayerKind::Rearrange) continue;
       for (const Datapath datapath : std::set{Datapath::Im2col, datapaths[layer]}) {
         on_every_target([&] {
           const auto code = make_window_code(arithmetic, layer, datapath);
@@ -200,22 +231,126 @@ TEST_CASE("window code equals the reference, a few units at a time") {
 }
 
 template <typename Real>
-void check_float_bits(const RandomCase& made) {
-  const Format format = FloatFormat{8 * sizeof(Real)};
-  const auto arithmetic = settle_arithmetic(
-      made.network, std::vector(made.formats.size(), LayerFormats{format, format, format}));
-  Reals expected;
-  for (int image = 0; image < made.images.count; ++image) {
-    const auto layers = float_reference<Real>(*made.network, image_of(made.images, image));
-    expected.insert(expected.end(), layers.back().begin(), layers.back().end());
+std::vector<std::vector<Real>> tensors_of(const Inference& inference, std::int64_t image) {
+  std::vector<std::vector<Real>> tensors;
+  for (const Batch& layer : inference.layers) {
+    tensors.emplace_back(image_of(layer, image).begin(), image_of(layer, image).end());
   }
-  on_every_target([&] { RC_ASSERT(infer(*arithmetic, made.images).outputs.values == expected); });
+  return tensors;
 }
 
-TEST_CASE("float inference has the reference's bits on every instruction set") {
-  CHECK(for_random_cases([](const RandomCase& made, const Arithmetic& /*fixed*/) {
-    check_float_bits<float>(made);
-    check_float_bits<double>(made);
+bool is_curved(const Layer& layer) { return layer.activation >= Activation::Sigmoid; }
+
+/// Layer by layer, and to the bit unless the reference takes another road to the same function.
+template <typename Real>
+void check_floats(const RandomCase& made) {
+  const Network& network = *made.network;
+  const Format format = FloatFormat{8 * sizeof(Real)};
+  const auto arithmetic = settle_arithmetic(
+      made.network,
+      choose_formats(network, std::vector(network.size(), LayerPrecision{format, format}), {}));
+  const Inference found = infer(*arithmetic, made.images, {.keep_layers = true});
+  on_every_target(
+      [&] { RC_ASSERT(infer(*arithmetic, made.images).outputs.values == found.outputs.values); });
+
+  const std::int64_t last = made.images.count - 1;
+  const auto tensors = tensors_of<Real>(found, last);
+  const std::span<const double> image = image_of(made.images, last);
+  for (int index = 0; index < network.size(); ++index) {
+    const Layer& layer = network.layers[index];
+    const bool is_near = is_curved(layer) || layer.kind == LayerKind::Softmax ||
+                         layer.kind >= LayerKind::ResponseNorm;
+    const double tolerance = is_near ? 64 * std::numeric_limits<Real>::epsilon() : 0;
+    std::vector<Real> expected = index == 0
+                                     ? real_layer<Real>(network, 0, {{image.begin(), image.end()}})
+                                     : real_layer(network, index, tensors);
+    for (std::size_t at = 0; at < expected.size(); ++at) {
+      const double slack = tolerance * std::max<double>(std::abs(expected[at]), 1);
+      const auto result = [&](Real value) {
+        if (!layer.quantiser) return value;
+        const auto step = static_cast<Real>(layer.quantiser->step);
+        return static_cast<Real>(quantised(*layer.quantiser, value / step)) * step;
+      };
+      RC_ASSERT(tensors[index][at] >= result(expected[at] - slack));
+      RC_ASSERT(tensors[index][at] <= result(expected[at] + slack));
+    }
+  }
+}
+
+TEST_CASE("float inference follows the reference, with the same bits on every instruction set") {
+  CHECK(rc::check([] {
+    const std::uint64_t seed = any_seed();
+    for (int offset = 0; offset < kCasesPerTry / 2; ++offset) {
+      const RandomCase made = random_float_model(seed + offset);
+      check_floats<float>(made);
+      check_floats<double>(made);
+    }
+  }));
+}
+
+/// The network with the weights and biases that a user's formats leave of them.
+Network with_cast_constants(const Arithmetic& arithmetic) {
+  Network network = *arithmetic.network;
+  const auto cast_all = [](Reals& values, const Format& format) {
+    const auto& to = std::get<FixedFormat>(format);
+    for (double& value : values)
+      value = std::ldexp(static_cast<double>(cast_real(value, to).raw), -to.fraction_bits());
+  };
+  for (int index = 0; index < network.size(); ++index) {
+    Layer& layer = network.layers[index];
+    const LayerFormats& formats = arithmetic.layers[index].formats;
+    if (!layer.multiplies() || formats.has_own_weights) continue;
+    cast_all(layer.weights, formats.weights);
+    if (arithmetic.layers[layer.inputs[0]].formats.scale == 1) cast_all(layer.bias, formats.bias);
+  }
+  return network;
+}
+
+/// How far a layer's value may be from the real one before it is rounded, in steps of the output:
+/// the bounds of docs/arithmetic.md.
+double allowed_error(const Arithmetic& arithmetic, int index, double step) {
+  const Layer& layer = arithmetic.network->layers[index];
+  const LayerArithmetic& settled = arithmetic.layers[index];
+  const bool is_own = settled.formats.has_own_output;
+  double error = is_own ? 0.01 : 0.25;
+  if (layer.kind == LayerKind::AveragePool) error += is_own ? 0.05 : 0.25;
+  if (layer.kind == LayerKind::Softmax) error += std::max(1.0, 0x1p-7 / step);
+  if (layer.kind == LayerKind::Softmax && !layer.scale.empty()) error *= 3;
+  if (is_curved(layer)) error = 2.2 * error + std::max(0.5, 0x1p-5 / step);
+  return error;
+}
+
+TEST_CASE("each layer's integers stay close to real arithmetic on the same inputs") {
+  CHECK(rc::check([] {
+    const std::uint64_t seed = any_seed();
+    for (int offset = 0; offset < 2 * kCasesPerTry; ++offset) {
+      const RandomCase made = random_model(seed + offset);
+      const auto arithmetic = settle_arithmetic(made.network, made.formats);
+      const Network network = with_cast_constants(*arithmetic);
+      const auto tensors =
+          tensors_of<double>(infer(*arithmetic, made.images, {.keep_layers = true}), 0);
+      for (int index = 1; index < network.size(); ++index) {
+        const FixedFormat& format = arithmetic->output_format(index);
+        const double step = std::ldexp(made.formats[index].scale, -format.fraction_bits());
+        const Quantiser cast{1, static_cast<Raw>(cast_range(format).low),
+                             static_cast<Raw>(cast_range(format).high), format.rounding};
+        const Quantiser& levels =
+            made.formats[index].has_own_output ? network.layers[index].quantiser.value() : cast;
+        const double error = allowed_error(*arithmetic, index, step);
+        const Reals reals = real_layer(network, index, tensors);
+        const std::vector<Raw> raws = to_raw(*arithmetic, index, tensors[index]);
+        RC_ASSERT(to_real(*arithmetic, index, raws) == tensors[index]);
+        for (std::size_t at = 0; at < reals.size(); ++at) {
+          const bool is_close = raws[at] >= quantised(levels, reals[at] / step - error) &&
+                                raws[at] <= quantised(levels, reals[at] / step + error);
+          if (is_close) continue;
+          RC_FAIL(fmt::format("seed {}: {} with {} in {} gives {} for {}", seed + offset,
+                              network.layers[index].name,
+                              to_string(network.layers[index].activation), to_string(format),
+                              raws[at], reals[at] / step));
+        }
+      }
+    }
   }));
 }
 
@@ -244,7 +379,7 @@ TEST_CASE("long sums of extreme values do not overflow their lanes") {
         const std::vector<LayerFormats> formats{{format}, {sums, format, format, sums}};
         const auto arithmetic = settle_arithmetic(builder.build(), formats);
         for (const Reals& image : {Reals(511, -1), Reals(511, 1)}) {
-          const ReferenceRun run = fixed_reference(*arithmetic->network, formats, image);
+          const ReferenceRun run = fixed_reference(*arithmetic, image);
           on_every_target([&] {
             std::vector<Raw> sum(1);
             make_window_code(*arithmetic, 1, Datapath::Im2col)

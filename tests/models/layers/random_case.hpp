@@ -8,13 +8,20 @@
 
 namespace dse::testing {
 
-/// A small network of any layers and windows, with fixed-point formats of any width and mode.
+/// A small network of any layers, windows, scalings and activations, in fixed point.
 struct RandomCase {
   std::shared_ptr<const Network> network;
   std::vector<LayerFormats> formats;
   Batch images;
 };
 
+/// With formats of any width and mode.
 RandomCase random_case(std::uint64_t seed);
+
+/// As users have them: some layers with quantisers of their own, and the rest with bit counts.
+RandomCase random_model(std::uint64_t seed);
+
+/// A model that ends in a layer that runs only in float.
+RandomCase random_float_model(std::uint64_t seed);
 
 }  // namespace dse::testing

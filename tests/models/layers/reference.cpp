@@ -3,66 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/number/fixed.hpp"
+#include "models/layers/exact_values.hpp"
+#include "models/support/error.hpp"
+#include "tests/models/layers/reference_indexing.hpp"
 
 namespace dse::testing {
 namespace {
-
-/// A cell of a window that is not padding.
-struct Cell {
-  int tap;
-  int first_channel;  ///< its index in the input
-};
-
-std::vector<Cell> real_cells(const Network& network, int index, int pixel) {
-  const Layer& layer = network.layers[index];
-  const Shape& input = network.input_shape(index);
-  const auto& [rows, columns] = layer.window;
-  std::vector<Cell> cells;
-  for (int tap = 0; tap < layer.window.taps(); ++tap) {
-    const int y = pixel / layer.shape.width * rows.stride - rows.pad_before +
-                  tap / columns.kernel * rows.dilation;
-    const int x = pixel % layer.shape.width * columns.stride - columns.pad_before +
-                  tap % columns.kernel * columns.dilation;
-    if (y >= 0 && y < input.height && x >= 0 && x < input.width) {
-      cells.push_back({tap, (y * input.width + x) * input.channels});
-    }
-  }
-  return cells;
-}
-
-/// Calls `visit(input index, weight)` for each product of one output.
-template <typename Visit>
-void for_each_product(const Network& network, int index, int at, Visit visit) {
-  const Layer& layer = network.layers[index];
-  const int channels = network.input_shape(index).channels;
-  const int filter = at % layer.shape.channels;
-  for (const Cell& cell : real_cells(network, index, at / layer.shape.channels)) {
-    for (int channel = 0; channel < channels; ++channel) {
-      visit(cell.first_channel + channel,
-            layer.weights[(filter * layer.window.taps() + cell.tap) * channels + channel]);
-    }
-  }
-}
-
-template <typename Value>
-std::vector<Value> pooled(const Network& network, int index, int at,
-                          const std::vector<Value>& input) {
-  const int channels = network.layers[index].shape.channels;
-  std::vector<Value> values;
-  for (const Cell& cell : real_cells(network, index, at / channels)) {
-    values.push_back(input[cell.first_channel + at % channels]);
-  }
-  return values;
-}
-
-template <typename Value>
-bool wins(const std::vector<Value>& input, int channels, int at) {
-  for (int other = at - at % channels; other < at - at % channels + channels; ++other) {
-    if (input[other] > input[at] || (input[other] == input[at] && other < at)) return false;
-  }
-  return true;
-}
 
 /// raw * 2^-fraction_bits
 struct Exact {
@@ -102,35 +48,100 @@ Exact mean(const Exact& sum, Wide count, int fraction_bits) {
   return {(numerator - remainder) / count * 4 + quarters, bits + 2};
 }
 
+Cast requantised(const Requantiser& steps, int channel, const Exact& exact,
+                 const FixedFormat& output) {
+  const Wide v = exact.in(steps.input).raw;
+  const BentLine& bent = steps.lines[steps.lines.size() == 1 ? 0 : channel];
+  const Line& line = v < bent.bend ? bent.below : bent.above;
+  Wide t = (v * line.multiplier << steps.shift) + line.offset;
+  ensure(raw_range(steps.scaled).holds(t), "t must fit its format");
+  if (steps.table && (t < 0 || !steps.table->only_negative)) {
+    const Wide index = cast(t, steps.scaled.fraction_bits(), steps.table->index).raw;
+    return {steps.table->entries.at(index < 0 ? index + (1 << steps.table->index.width) : index)};
+  }
+  t = std::min(std::max(t, steps.low.value_or(t)),
+               steps.high.value_or(raw_range(steps.scaled).high));
+  return cast(t, steps.scaled.fraction_bits(), output);
+}
+
+Exact softmax_share(const SoftmaxTables& tables, std::span<const Raw> scores, int channel) {
+  const auto exponential = [&](Raw score) {
+    const Wide address = (Wide{std::ranges::max(scores)} - score) >> tables.dropped_bits;
+    return address < std::ssize(tables.exponentials) ? tables.exponentials[address]
+                                                     : tables.exponentials.back();
+  };
+  Raw sum = 0;
+  for (const Raw score : scores) sum += exponential(score);
+  int longer = 0;
+  while (sum >> longer >= 2 << tables.exponential_bits) ++longer;
+  const Raw one = Raw{1} << (tables.exponential_bits + longer);
+  const Raw reciprocal = tables.reciprocals.at((sum - one) * std::ssize(tables.reciprocals) / one);
+  return {Wide{exponential(scores[channel])} * (reciprocal >> longer),
+          tables.exponential_bits + tables.reciprocal_bits};
+}
+
 class FixedReference {
  public:
-  FixedReference(const Network& network, const std::vector<LayerFormats>& formats)
-      : network_(network), formats_(formats) {}
+  explicit FixedReference(const Arithmetic& arithmetic)
+      : arithmetic_(arithmetic), network_(*arithmetic.network) {}
 
   ReferenceRun run(std::span<const double> image) {
     for (int index = 0; index < network_.size(); ++index) {
-      const bool relu = network_.layers[index].activation == Activation::Relu;
-      run_.layers.emplace_back();
       run_.overflows.emplace_back();
-      for (int at = 0; at < network_.layers[index].shape.size(); ++at) {
-        Cast result;
-        if (index == 0) {
-          result = cast_real(relu ? std::max(image[at], 0.0) : image[at], format(0));
-        } else {
-          const Exact value = exact(index, at);
-          result = cast(relu && value.raw < 0 ? 0 : value.raw, value.fraction_bits, format(index));
-        }
+      const std::vector<Cast> results = index == 0 ? input(image) : outputs(index);
+      const bool is_own = arithmetic_.layers[index].formats.has_own_output;
+      run_.layers.emplace_back();
+      for (const Cast& result : results) {
         run_.layers[index].push_back(static_cast<Raw>(result.raw));
-        run_.overflows[index].output += result.overflowed ? 1 : 0;
+        run_.overflows[index].output += result.overflowed && !is_own ? 1 : 0;
       }
     }
     return run_;
   }
 
  private:
-  const FixedFormat& format(int index) const {
-    return std::get<FixedFormat>(formats_[index].output);
+  const FixedFormat& format(int index) const { return arithmetic_.output_format(index); }
+
+  std::vector<Cast> input(std::span<const double> image) const {
+    std::vector<Cast> results;
+    if (arithmetic_.layers[0].formats.has_own_output) {
+      const Quantiser& quantiser = network_.layers[0].quantiser.value();
+      for (const float real : real_layer<float>(network_, 0, {{image.begin(), image.end()}})) {
+        results.push_back({quantised(quantiser, real / static_cast<float>(quantiser.step))});
+      }
+    } else {
+      for (const double real : real_layer<double>(network_, 0, {{image.begin(), image.end()}})) {
+        results.push_back(cast_real(real, format(0)));
+      }
+    }
+    return results;
   }
+
+  std::vector<Cast> outputs(int index) {
+    const Layer& layer = network_.layers[index];
+    const std::optional<Requantiser>& requantiser = arithmetic_.layers[index].requantiser;
+    std::vector<Cast> results;
+    for (int at = 0; at < layer.shape.size(); ++at) {
+      Exact value = exact(index, at);
+      if (layer.activation == Activation::Relu && !requantiser)
+        value.raw = std::max<Wide>(value.raw, 0);
+      results.push_back(
+          requantiser ? requantised(*requantiser, at % layer.shape.channels, value, format(index))
+                      : cast(value.raw, value.fraction_bits, format(index)));
+    }
+    return results;
+  }
+
+  /// A port's value in the last bits of an Add's or a Concat's exact values.
+  Exact aligned(int index, int port, int at) const {
+    const std::vector<int>& inputs = network_.layers[index].inputs;
+    const auto scale = [&](int input) { return arithmetic_.layers[input].formats.scale; };
+    if (std::ranges::count(inputs, scale(inputs[0]), scale) == std::ssize(inputs))
+      return value(inputs[port], at);
+    return {run_.layers[inputs[port]][at] * arithmetic_.layers[index].port_factors[port],
+            exact_values(arithmetic_, index).fraction_bits};
+  }
+
   Exact value(int index, int at) const {
     return {run_.layers[index][at], format(index).fraction_bits()};
   }
@@ -149,25 +160,46 @@ class FixedReference {
         const std::vector<Raw> cells = pooled(network_, index, at, input);
         for (const Raw cell : cells) sum.raw += cell;
         return mean(sum, layer.count_padding ? layer.window.taps() : std::ssize(cells),
-                    format(index).fraction_bits());
+                    arithmetic_.cast_format(index).fraction_bits());
       }
-      case LayerKind::Rearrange: return value(from, layer.sources[at]);
+      case LayerKind::Rearrange:
+      case LayerKind::Pad:
+      case LayerKind::Upsample:
+        return moved_from(network_, index, at) < 0 ? sum
+                                                   : value(from, moved_from(network_, index, at));
+      case LayerKind::Multiply: return value(from, at) * value(layer.inputs[1], at);
+      case LayerKind::Concat: {
+        const auto [port, there] = concatenated_from(network_, index, at);
+        return aligned(index, port, there);
+      }
+      case LayerKind::Softmax: {
+        const int channel = at % layer.shape.channels;
+        return softmax_share(arithmetic_.layers[index].softmax.value(),
+                             std::span(input).subspan(at - channel, layer.shape.channels), channel);
+      }
       case LayerKind::Argmax: return {wins(input, layer.shape.channels, at) ? 1 : 0, 0};
       default:
-        for (const int port : layer.inputs) sum = sum + value(port, at);
+        for (int port = 0; port < std::ssize(layer.inputs); ++port)
+          sum = sum + aligned(index, port, at);
         return sum;
     }
   }
 
   Exact accumulate(int index, int at) {
     const Layer& layer = network_.layers[index];
-    const LayerFormats& formats = formats_[index];
+    const LayerFormats& formats = arithmetic_.layers[index].formats;
     const std::optional<FixedFormat>& accumulator = formats.accumulator;
-    const Exact bias = constant(layer.bias[at % layer.shape.channels], formats.bias);
+    const int filter = at % layer.shape.channels;
+    Exact bias = constant(layer.bias[filter], formats.bias);
+    if (formats.has_own_weights || arithmetic_.layers[layer.inputs[0]].formats.scale != 1) {
+      bias.raw = arithmetic_.layers[index].bias[filter];
+    }
     Exact sum = accumulator ? bias.in(*accumulator) : bias;
     Wide unwrapped = accumulator ? bias.rounded_for(*accumulator) : 0;
     for_each_product(network_, index, at, [&](int input, double weight) {
-      const Exact product = value(layer.inputs[0], input) * constant(weight, formats.weights);
+      Exact factor = constant(weight, formats.weights);
+      if (formats.has_own_weights) factor.raw = std::llround(weight / layer.weight_steps[filter]);
+      const Exact product = value(layer.inputs[0], input) * factor;
       sum = accumulator ? (sum + product.in(*accumulator)).in(*accumulator) : sum + product;
       if (accumulator) unwrapped += product.rounded_for(*accumulator);
     });
@@ -175,10 +207,70 @@ class FixedReference {
     return sum;
   }
 
+  const Arithmetic& arithmetic_;
   const Network& network_;
-  const std::vector<LayerFormats>& formats_;
   ReferenceRun run_;
 };
+
+template <typename Real>
+double normalised(const Layer& layer, const std::vector<Real>& input, int at) {
+  const ResponseNorm& norm = layer.norm;
+  const auto is_near = [&](int distance, bool spreads) {
+    return spreads ? distance >= -((norm.size - 1) / 2) && distance <= norm.size / 2
+                   : distance == 0;
+  };
+  const auto [row, column, channel] = place_of(layer.shape, at);
+  double squares = 0;
+  for (int other = 0; other < layer.shape.size(); ++other) {
+    const auto [y, x, c] = place_of(layer.shape, other);
+    if (is_near(y - row, !norm.across_channels) && is_near(x - column, !norm.across_channels) &&
+        is_near(c - channel, norm.across_channels)) {
+      squares += std::pow(input[other], 2);
+    }
+  }
+  const int count = norm.across_channels ? norm.size : norm.size * norm.size;
+  return input[at] * std::pow(norm.bias + norm.alpha * squares / count, -norm.beta);
+}
+
+template <typename Real>
+double transposed(const Layer& layer, const Shape& shape, const std::vector<Real>& input, int at) {
+  const auto tap_along = [](const Axis& axis, int output, int from) {
+    const int reach = output + axis.pad_before - from * axis.stride;
+    return reach >= 0 && reach < axis.span() && reach % axis.dilation == 0 ? reach / axis.dilation
+                                                                           : -1;
+  };
+  const auto [row, column, filter] = place_of(layer.shape, at);
+  const int channels = shape.channels / layer.groups;
+  double sum = layer.bias[filter];
+  for (int from = 0; from < shape.size(); ++from) {
+    const auto [y, x, c] = place_of(shape, from);
+    const int down = tap_along(layer.window.rows, row, y);
+    const int across = tap_along(layer.window.columns, column, x);
+    if (down < 0 || across < 0 || c / channels != filter * layer.groups / layer.shape.channels)
+      continue;
+    const int tap = down * layer.window.columns.kernel + across;
+    sum +=
+        input[from] * layer.weights[(filter * layer.window.taps() + tap) * channels + c % channels];
+  }
+  return sum;
+}
+
+template <typename Real>
+Real activated(const Layer& layer, int channel, Real x) {
+  const ActivationConstants& given = layer.constants;
+  if (!layer.scale.empty())
+    x = x * static_cast<Real>(layer.scale[channel]) + static_cast<Real>(layer.shift[channel]);
+  const double wide = x;
+  switch (layer.activation) {
+    case Activation::None: return x;
+    case Activation::Relu: return std::max<Real>(x, 0);
+    case Activation::Leaky: return x < 0 ? x * given.slopes[channel % given.slopes.size()] : x;
+    case Activation::Clip: return std::clamp(wide, given.low, given.high);
+    case Activation::Sigmoid: return 1 / (1 + std::exp(-wide));
+    case Activation::Tanh: return std::tanh(wide);
+    default: return given.gain * (x < 0 ? given.alpha * std::expm1(wide) : wide);
+  }
+}
 
 template <typename Real>
 Real float_value(const Network& network, const std::vector<std::vector<Real>>& earlier, int index,
@@ -199,7 +291,26 @@ Real float_value(const Network& network, const std::vector<std::vector<Real>>& e
       for (const Real cell : cells) sum += cell;
       return sum / static_cast<Real>(layer.count_padding ? layer.window.taps() : cells.size());
     }
-    case LayerKind::Rearrange: return input[layer.sources[at]];
+    case LayerKind::Rearrange:
+    case LayerKind::Pad:
+    case LayerKind::Upsample:
+      return moved_from(network, index, at) < 0 ? 0 : input[moved_from(network, index, at)];
+    case LayerKind::Multiply: return input[at] * earlier[layer.inputs[1]][at];
+    case LayerKind::Concat: {
+      const auto [port, there] = concatenated_from(network, index, at);
+      return earlier[layer.inputs[port]][there];
+    }
+    case LayerKind::Softmax: {
+      double others = 0;
+      for (const double score :
+           std::span(input).subspan(at - at % layer.shape.channels, layer.shape.channels)) {
+        others += std::exp(score - input[at]);
+      }
+      return 1 / others;
+    }
+    case LayerKind::ResponseNorm: return normalised(layer, input, at);
+    case LayerKind::TransposedConvolution:
+      return transposed(layer, network.input_shape(index), input, at);
     case LayerKind::Argmax: return wins(input, layer.shape.channels, at) ? 1 : 0;
     default:
       for (const int port : layer.inputs) sum += earlier[port][at];
@@ -209,28 +320,30 @@ Real float_value(const Network& network, const std::vector<std::vector<Real>>& e
 
 }  // namespace
 
-ReferenceRun fixed_reference(const Network& network, const std::vector<LayerFormats>& formats,
-                             std::span<const double> image) {
-  return FixedReference(network, formats).run(image);
+ReferenceRun fixed_reference(const Arithmetic& arithmetic, std::span<const double> image) {
+  return FixedReference(arithmetic).run(image);
 }
 
 template <typename Real>
-std::vector<std::vector<Real>> float_reference(const Network& network,
-                                               std::span<const double> image) {
-  std::vector<std::vector<Real>> layers(network.size());
-  for (int index = 0; index < network.size(); ++index) {
-    const Layer& layer = network.layers[index];
-    for (int at = 0; at < layer.shape.size(); ++at) {
-      const Real value =
-          index == 0 ? static_cast<Real>(image[at]) : float_value(network, layers, index, at);
-      layers[index].push_back(layer.activation == Activation::Relu ? std::max<Real>(value, 0)
-                                                                   : value);
-    }
+std::vector<Real> real_layer(const Network& network, int index,
+                             const std::vector<std::vector<Real>>& tensors) {
+  const Layer& layer = network.layers[index];
+  std::vector<Real> values(layer.shape.size());
+  for (int at = 0; at < layer.shape.size(); ++at) {
+    values[at] = activated(layer, at % layer.shape.channels,
+                           index == 0 ? tensors[0][at] : float_value(network, tensors, index, at));
   }
-  return layers;
+  return values;
 }
 
-template std::vector<std::vector<float>> float_reference(const Network&, std::span<const double>);
-template std::vector<std::vector<double>> float_reference(const Network&, std::span<const double>);
+template std::vector<float> real_layer(const Network&, int, const std::vector<std::vector<float>>&);
+template std::vector<double> real_layer(const Network&, int,
+                                        const std::vector<std::vector<double>>&);
+
+Raw quantised(const Quantiser& quantiser, double steps) {
+  if (quantiser.is_bipolar) return steps < 0 ? -1 : 1;
+  const Wide level = cast_real(steps, {64, 64, true, quantiser.rounding, Overflow::Saturate}).raw;
+  return std::clamp(static_cast<Raw>(level), quantiser.low, quantiser.high);
+}
 
 }  // namespace dse::testing

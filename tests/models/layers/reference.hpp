@@ -14,12 +14,17 @@ struct ReferenceRun {
   std::vector<Overflows> overflows;
 };
 
-ReferenceRun fixed_reference(const Network& network, const std::vector<LayerFormats>& formats,
-                             std::span<const double> image);
+/// Of `arithmetic` it takes the formats, and the integers that hardware is given in place of real
+/// numbers: Requantisers, port factors, softmax tables, and a bias that has a scale.
+ReferenceRun fixed_reference(const Arithmetic& arithmetic, std::span<const double> image);
 
-/// Every layer's output, computed in `Real`.
+/// A layer's values after its activation and before its quantiser, computed in `Real`. `tensors`
+/// holds the earlier layers' outputs; for the input layer, the image.
 template <typename Real>
-std::vector<std::vector<Real>> float_reference(const Network& network,
-                                               std::span<const double> image);
+std::vector<Real> real_layer(const Network& network, int index,
+                             const std::vector<std::vector<Real>>& tensors);
+
+/// The whole number that a quantiser gives to a value of so many steps.
+Raw quantised(const Quantiser& quantiser, double steps);
 
 }  // namespace dse::testing
