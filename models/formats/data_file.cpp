@@ -34,7 +34,7 @@ bool is_file(const fs::path& path) {
 std::string read_unzipped(const fs::path& path) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) {
-    throw InputError("this is a folder; name a file in it, or give it as `folder`");
+    throw InputError("this is a folder; name a file in it");
   }
   if (is_file(path) && fs::file_size(path, ignored) > max_file_bytes) refuse_size();
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
@@ -108,7 +108,8 @@ DataFile parse_data(std::string bytes) {
   }
   if (!idx) {
     throw InputError(fmt::format(
-        "not .npy, MNIST IDX or CIFAR-10 binary data (records of {} bytes, each starting with a "
+        "not named .png, .jpg or .csv, and not .npy, MNIST IDX or CIFAR-10 binary data (records of "
+        "{} bytes, each starting with a "
         "label from 0 to 9); the file has {} bytes, and may be cut short or still an archive",
         cifar_record_bytes, bytes.size()));
   }
@@ -123,10 +124,6 @@ DataFile read_data_file(const fs::path& path) {
 }
 
 fs::path find_test_images(const fs::path& folder) {
-  std::error_code ignored;
-  if (!fs::is_directory(folder, ignored)) {
-    throw InputError({folder}, "there is no such folder; give a single file as `images`");
-  }
   // The inner folders are those that the CIFAR-10 archive and torchvision create.
   for (const char* inner : {"", "cifar-10-batches-bin", "raw", "MNIST/raw"}) {
     for (const char* name : {"test_batch.bin", "t10k-images-idx3-ubyte",
@@ -134,9 +131,7 @@ fs::path find_test_images(const fs::path& folder) {
       if (is_file(folder / inner / name)) return folder / inner / name;
     }
   }
-  throw InputError({folder},
-                   "found neither test_batch.bin (of CIFAR-10's binary version) nor "
-                   "t10k-images-idx3-ubyte (of MNIST) in this folder");
+  return {};
 }
 
 fs::path find_sibling_labels(const fs::path& images) {

@@ -13,13 +13,13 @@ enum class DataFormat : std::uint8_t { Npy, Idx, Cifar10 };
 struct DataFile {
   DataFormat format = DataFormat::Npy;
   StoredArray array;                  ///< CIFAR-10's is (images, 3, 32, 32)
-  std::optional<StoredArray> labels;  ///< only CIFAR-10 files carry them
+  std::optional<StoredArray> labels;  ///< CIFAR-10 and CSV files carry them
 };
 
 /// Reads a file, gzipped or not, and tells its format by its content. Throws InputError.
 DataFile read_data_file(const std::filesystem::path& path);
 
-/// The test images of a CIFAR-10 or MNIST folder. Throws InputError.
+/// The test images of a CIFAR-10 or MNIST folder; empty if it is neither.
 std::filesystem::path find_test_images(const std::filesystem::path& folder);
 
 /// The labels that MNIST's naming pairs with an images file; empty if there are none.

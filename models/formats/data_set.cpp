@@ -4,11 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
+#include "models/formats/csv.hpp"
 #include "models/formats/data_file.hpp"
+#include "models/formats/feature_rows.hpp"
 #include "models/formats/labels.hpp"
 #include "models/formats/npy.hpp"
+#include "models/formats/picture.hpp"
+#include "models/formats/picture_folder.hpp"
+#include "models/formats/placement.hpp"
 #include "models/support/error.hpp"
 #include "models/support/files.hpp"
 
@@ -18,100 +24,6 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t max_values = std::int64_t{1} << 28;
 
-/// How a file's images meet the network's input.
-struct Placement {
-  std::int64_t images = 0;
-  int channels = 1;
-  Picks element;  ///< for each value of a stored image, where it goes in ours
-  Picks channel;  ///< and whose mean and deviation it takes
-};
-
-Picks order_of(const FileLayout& layout) {
-  return layout.order.empty() ? identity_picks(element_count(layout.dimensions)) : layout.order;
-}
-
-std::string describe_batch(const Dimensions& image) {
-  return image.empty() ? "(N)" : fmt::format("(N, {})", fmt::join(image, ", "));
-}
-
-/// Advice for an array that would fit with its channels at the other end.
-std::string_view layout_hint(const Dimensions& found, const Dimensions& wanted) {
-  if (wanted.size() < 2 || found.size() < wanted.size()) return "";
-  const Dimensions image(found.end() - std::ssize(wanted), found.end());
-  Dimensions channels_last = wanted;
-  std::ranges::rotate(channels_last, channels_last.begin() + 1);
-  if (image == channels_last) {
-    return "; the array looks channels-last (NHWC) and the model channels-first (NCHW), so "
-           "transpose the array";
-  }
-  Dimensions channels_first = wanted;
-  std::ranges::rotate(channels_first, channels_first.end() - 1);
-  if (image == channels_first) {
-    return "; the array looks channels-first (NCHW) and the model channels-last (NHWC), so "
-           "transpose the array";
-  }
-  return "";
-}
-
-/// Axes of length 1 do not affect the order of values, so they may be present or not.
-std::int64_t count_images(const Dimensions& found, const Dimensions& wanted) {
-  if (!found.empty() && without_ones({found.begin() + 1, found.end()}) == without_ones(wanted)) {
-    return found.front();
-  }
-  if (without_ones(found) == without_ones(wanted)) return 1;
-  throw InputError(fmt::format("the array has shape {}, but the model takes {}{}", describe(found),
-                               describe_batch(wanted), layout_hint(found, wanted)));
-}
-
-/// An .npy array is laid out as the model file's input is.
-Placement place_array(const Dimensions& found, const Layer& input) {
-  Placement placement{.images = count_images(found, input.layout.dimensions),
-                      .channels = input.shape.channels,
-                      .element = order_of(input.layout)};
-  for (const int element : placement.element) {
-    placement.channel.push_back(element % placement.channels);
-  }
-  return placement;
-}
-
-/// Where each value of a picture that is stored plane by plane goes in our input.
-Picks place_planes(std::int64_t channels, std::int64_t height, std::int64_t width,
-                   const Layer& input) {
-  const Dimensions wanted = without_ones(input.layout.dimensions);
-  const auto takes = [&](const Dimensions& form) { return wanted == without_ones(form); };
-  const std::int64_t pixels = height * width;
-  const auto interleaved = [&] { return transposed_picks({pixels, channels}, {1, 0}); };
-
-  if (takes({channels, height, width}) || takes({channels, pixels})) return order_of(input.layout);
-  if (takes({height, width, channels}) || takes({pixels, channels})) {
-    return picked(order_of(input.layout), interleaved());
-  }
-  if (takes({channels * pixels})) {
-    // A flat input shows its order only if the model goes on to treat it as a picture.
-    const bool is_picture = input.shape.channels == channels && input.shape.height == height;
-    return is_picture ? interleaved() : order_of(input.layout);
-  }
-  throw InputError(fmt::format("the images are {}x{}x{}, but the model takes {}", height, width,
-                               channels, describe_batch(input.layout.dimensions)));
-}
-
-Placement place_pictures(const DataFile& file, const Layer& input) {
-  Dimensions found = file.array.dimensions;
-  if (file.format == DataFormat::Idx) {
-    if (found.size() != 3) {
-      throw InputError(fmt::format(
-          "this IDX file has shape {}, not (images, rows, columns); is it the labels file?",
-          describe(found)));
-    }
-    found.insert(found.begin() + 1, 1);
-  }
-  if (found[0] == 0) return {};
-  return {.images = found[0],
-          .channels = static_cast<int>(found[1]),
-          .element = place_planes(found[1], found[2], found[3], input),
-          .channel = strided_picks({found[1], found[2], found[3]}, {1, 0, 0})};
-}
-
 std::vector<double> for_each_channel(std::vector<double> values, double absent, int channels,
                                      std::string_view key) {
   if (values.size() <= 1) values.resize(channels, values.empty() ? absent : values.front());
@@ -120,34 +32,6 @@ std::vector<double> for_each_channel(std::vector<double> values, double absent, 
                                  values.size(), channels, channels == 1 ? "" : "s"));
   }
   return values;
-}
-
-Batch preprocess(const StoredArray& array, const Placement& placement, const DataSource& source) {
-  const auto mean = for_each_channel(source.mean, 0, placement.channels, "mean");
-  const auto deviation = for_each_channel(source.deviation, 1, placement.channels, "std");
-  Batch batch{.count = std::min(placement.images, source.limit.value_or(placement.images)),
-              .size = std::ssize(placement.element)};
-  if (batch.count * batch.size > max_values) {
-    throw InputError(fmt::format("{} images are more than the limit of {} values; set `limit`",
-                                 batch.count, max_values));
-  }
-  batch.values.resize(batch.count * batch.size);
-  for (std::int64_t image = 0; image < batch.count; ++image) {
-    const std::int64_t start = image * batch.size;
-    for (std::int64_t index = 0; index < batch.size; ++index) {
-      const int channel = placement.channel[index];
-      const double value =
-          (array.at(start + index) * source.scale - mean[channel]) / deviation[channel];
-      if (!(std::abs(value) <= std::numeric_limits<float>::max())) {
-        throw InputError(
-            fmt::format("value {} of image {} is {}; inputs must be finite, not NaN, and within "
-                        "float32's range",
-                        index, image, value));
-      }
-      batch.values[start + placement.element[index]] = value;
-    }
-  }
-  return batch;
 }
 
 void check_source(const DataSource& source) {
@@ -163,33 +47,205 @@ void check_source(const DataSource& source) {
   if (std::ranges::count(source.deviation, 0.0) > 0) {
     throw InputError("the data's `std` must not be 0: values are divided by it");
   }
+  const auto is_empty = [](const auto& size) {
+    return size && std::min(size->height, size->width) < 1;
+  };
+  if (is_empty(source.resize) || is_empty(source.crop) || source.shorter_side.value_or(1) < 1) {
+    throw InputError("the data's `resize` and `crop` must be at least 1");
+  }
 }
+
+/// Loads one source for one network.
+class Loader {
+ public:
+  Loader(const DataSource& source, const Network& network)
+      : source_(source),
+        input_(network.layers.front()),
+        classes_(network.outputs.empty()
+                     ? network.layers.back().shape.size()
+                     : element_count(network.outputs.front().layout.dimensions)) {}
+
+  DataSet load(const fs::path& path) const {
+    if (!source_.label_column.empty() && !is_text_table(path)) {
+      throw InputError("`label_column` is for CSV rows, which this is not; leave it out");
+    }
+    if (is_picture_file(path)) return load_pictures(path.parent_path(), {path.filename()});
+    if (is_text_table(path)) {
+      DataFile file = read_feature_rows(path, input_.shape.size(), classes_, source_.label_column);
+      Dimensions& dimensions = file.array.dimensions = {file.array.dimensions.front()};
+      dimensions.insert(dimensions.end(), input_.layout.dimensions.begin(),
+                        input_.layout.dimensions.end());
+      return load_array(file, source_.labels);
+    }
+    const DataFile file = read_data_file(path);
+    if (file.format == DataFormat::Npy) return load_array(file, source_.labels);
+    const bool has_sibling = source_.labels.empty() && file.format == DataFormat::Idx;
+    return load_planes(file, has_sibling ? find_sibling_labels(path) : source_.labels);
+  }
+
+  DataSet load_folder(const fs::path& folder) const {
+    const fs::path test_set = find_test_images(folder);
+    if (!test_set.empty()) return located({test_set}, [&] { return load(test_set); });
+    const std::vector<fs::path> pictures = find_pictures(folder);
+    if (pictures.empty()) {
+      throw InputError(
+          "this folder has no PNG or JPEG files, and neither test_batch.bin (of CIFAR-10's binary "
+          "version) nor t10k-images-idx3-ubyte (of MNIST)");
+    }
+    return load_pictures(folder, pictures);
+  }
+
+ private:
+  bool changes_size() const { return source_.resize || source_.shorter_side || source_.crop; }
+  bool changes_pictures() const {
+    return changes_size() || source_.channel_order != ChannelOrder::Rgb;
+  }
+
+  /// How many of a file's images are loaded.
+  std::int64_t limited(std::int64_t images) const {
+    if (images == 0) throw InputError("the file holds no images");
+    const std::int64_t count = std::min(images, source_.limit.value_or(images));
+    if (element_count(Dimensions{count, input_.shape.size()}) > max_values) {
+      throw InputError(fmt::format("{} images are more than the limit of {} values; set `limit`",
+                                   count, max_values));
+    }
+    return count;
+  }
+
+  DataSet load_array(const DataFile& file, const fs::path& labels) const {
+    if (changes_pictures()) {
+      throw InputError(
+          "`resize`, `crop` and `channel_order` are for pictures; .npy and CSV data must already "
+          "be laid out as the model's input");
+    }
+    const std::int64_t images = count_images(file.array.dimensions, input_);
+    const std::int64_t count = limited(images);
+    return {preprocess(file.array, count, place_array(input_)), labels_of(file, labels, images)};
+  }
+
+  /// CIFAR-10 and IDX.
+  DataSet load_planes(const DataFile& file, const fs::path& labels) const {
+    Dimensions found = file.array.dimensions;
+    if (file.format == DataFormat::Idx) {
+      if (found.size() != 3) {
+        throw InputError(fmt::format(
+            "this IDX file has shape {}, not (images, rows, columns); is it the labels file?",
+            describe(found)));
+      }
+      found.insert(found.begin() + 1, 1);
+    }
+    const std::int64_t count = limited(element_count(found) == 0 ? 0 : found[0]);
+    const Shape shape{static_cast<int>(found[2]), static_cast<int>(found[3]),
+                      static_cast<int>(found[1])};
+    if (!changes_pictures()) {
+      return {preprocess(file.array, count, place_planes(shape, input_)),
+              labels_of(file, labels, found[0])};
+    }
+    if (file.array.type.size_bytes != 1 || file.array.type.kind != NumberKind::Unsigned) {
+      throw InputError("`resize`, `crop` and `channel_order` need pictures of unsigned bytes");
+    }
+    const Picks interleaving = transposed_picks({shape.channels, shape.pixels()}, {1, 0});
+    const auto picture = [&](std::int64_t image) {
+      const auto start = file.array.bytes.begin() + image * shape.size();
+      return fitted(
+          {shape, picked(std::vector<std::uint8_t>(start, start + shape.size()), interleaving)});
+    };
+    return {preprocess_pictures(count, picture), labels_of(file, labels, found[0])};
+  }
+
+  DataSet load_pictures(const fs::path& folder, const std::vector<fs::path>& names) const {
+    const Picks chosen = sample_pictures(names, limited(std::ssize(names)));
+    std::optional<StoredArray> classes;
+    if (!source_.labels.empty()) {
+      classes = read_labels(source_.labels, names);
+    } else if (const auto numbers = classes_by_folder(folder, names); !numbers.empty()) {
+      classes = stored_doubles({std::ssize(numbers)}, numbers);
+    }
+    DataSet data;
+    if (classes) {
+      data.labels =
+          picked(decoded(*classes, source_.labels, std::ssize(names), std::ssize(names)), chosen);
+    }
+    data.images = preprocess_pictures(std::ssize(chosen), [&](std::int64_t image) {
+      const fs::path path = folder / names[chosen[image]];
+      return located({path}, [&] { return fitted(read_picture(path)); });
+    });
+    return data;
+  }
+
+  Picture fitted(Picture picture) const {
+    return prepared(std::move(picture), source_, picture_shape(input_));
+  }
+
+  Batch preprocess_pictures(std::int64_t count,
+                            const std::function<Picture(std::int64_t)>& picture) const {
+    const Shape shape = picture_shape(input_);
+    const Picks planes = transposed_picks({shape.pixels(), shape.channels}, {1, 0});
+    StoredArray array;
+    for (std::int64_t image = 0; image < count; ++image) {
+      const std::vector<std::uint8_t> values = picked(picture(image).values, planes);
+      array.bytes.append(values.begin(), values.end());
+    }
+    return preprocess(array, count, place_planes(shape, input_));
+  }
+
+  Batch preprocess(const StoredArray& array, std::int64_t count,
+                   const ImagePlacement& placement) const {
+    const auto mean = for_each_channel(source_.mean, 0, placement.channels, "mean");
+    const auto deviation = for_each_channel(source_.deviation, 1, placement.channels, "std");
+    Batch batch{.count = count, .size = std::ssize(placement.element)};
+    const std::vector<double> mean_image = source_.mean_image.empty()
+                                               ? std::vector<double>(batch.size)
+                                               : read_mean_image(source_.mean_image, input_);
+    batch.values.resize(batch.count * batch.size);
+    for (std::int64_t image = 0; image < batch.count; ++image) {
+      const std::int64_t start = image * batch.size;
+      for (std::int64_t index = 0; index < batch.size; ++index) {
+        const int channel = placement.channel[index];
+        const int element = placement.element[index];
+        const double value =
+            (array.at(start + index) * source_.scale - mean[channel] - mean_image[element]) /
+            deviation[channel];
+        if (!(std::abs(value) <= std::numeric_limits<float>::max())) {
+          throw InputError(
+              fmt::format("value {} of image {} is {}; inputs must be finite, not NaN, and within "
+                          "float32's range",
+                          index, image, value));
+        }
+        batch.values[start + element] = value;
+      }
+    }
+    return batch;
+  }
+
+  std::vector<int> labels_of(const DataFile& file, const fs::path& labels,
+                             std::int64_t images) const {
+    if (!labels.empty()) return decoded(read_labels(labels, {}), labels, images, limited(images));
+    return file.labels ? decoded(*file.labels, {}, images, limited(images)) : std::vector<int>();
+  }
+
+  std::vector<int> decoded(const StoredArray& labels, const fs::path& path, std::int64_t images,
+                           std::int64_t wanted) const {
+    return located({path}, [&] { return decode_labels(labels, images, wanted, classes_); });
+  }
+
+  const DataSource& source_;
+  const Layer& input_;
+  std::int64_t classes_;
+};
 
 }  // namespace
 
 DataSet load_data(const DataSource& source, const Network& network) {
   check_source(source);
-  const fs::path path = source.images.empty() ? find_test_images(source.folder) : source.images;
-  DataFile file = read_data_file(path);
-  return located({path}, [&] {
-    const Layer& input = network.layers.front();
-    const Placement placement = file.format == DataFormat::Npy
-                                    ? place_array(file.array.dimensions, input)
-                                    : place_pictures(file, input);
-    if (placement.images == 0) throw InputError("the file holds no images");
-    DataSet data{.images = preprocess(file.array, placement, source)};
-
-    const fs::path labels_path = source.labels.empty() && file.format == DataFormat::Idx
-                                     ? find_sibling_labels(path)
-                                     : source.labels;
-    if (!labels_path.empty()) file.labels = read_data_file(labels_path).array;
-    if (!file.labels) return data;
-    data.labels = located({labels_path}, [&] {
-      return decode_labels(*file.labels, placement.images, data.images.count,
-                           network.layers.back().shape.size());
-    });
-    return data;
-  });
+  const fs::path& path = source.images.empty() ? source.folder : source.images;
+  std::error_code ignored;
+  const bool is_folder = fs::is_directory(path, ignored);
+  if (!source.folder.empty() && !is_folder) {
+    throw InputError({path}, "there is no such folder; give a single file as `images`");
+  }
+  const Loader loader(source, network);
+  return located({path}, [&] { return is_folder ? loader.load_folder(path) : loader.load(path); });
 }
 
 void save_batch(const fs::path& path, const Batch& batch, const FileLayout& layout) {

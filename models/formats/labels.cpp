@@ -2,12 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 
+#include "models/formats/data_file.hpp"
+#include "models/formats/picture.hpp"
+#include "models/formats/spelling.hpp"
 #include "models/support/error.hpp"
 
 namespace dse {
 namespace {
+namespace fs = std::filesystem;
 
 double hot_position(const StoredArray& array, std::int64_t row, std::int64_t width) {
   std::int64_t position = 0;
@@ -24,7 +31,128 @@ double hot_position(const StoredArray& array, std::int64_t row, std::int64_t wid
   return static_cast<double>(position);
 }
 
+/// The rows of a labels file, with the label's column: the headed one, or else the last.
+struct LabelRows {
+  std::span<const CsvRow> rows;
+  std::optional<std::size_t> column;
+
+  std::size_t column_in(const CsvRow& row) const { return column.value_or(row.cells.size() - 1); }
+};
+
+LabelRows find_label_rows(const CsvTable& table) {
+  const std::span<const CsvRow> rows = table.rows();
+  constexpr std::size_t max_titles = 8;
+  for (std::size_t index = 0; index < std::min(rows.size(), max_titles); ++index) {
+    const std::vector<std::string_view>& cells = rows[index].cells;
+    const auto heading = std::ranges::find_if(cells, is_label_heading);
+    if (heading != cells.end()) return {rows.subspan(index + 1), heading - cells.begin()};
+  }
+  // Above labels that are numbers, rows that end in words are titles.
+  const auto ends_in_number = [](const CsvRow& row) {
+    return parse_cell(row.cells.back()).has_value();
+  };
+  const auto first = std::ranges::find_if(rows, ends_in_number);
+  return {first == rows.end() ? rows : std::span(first, rows.end())};
+}
+
+/// The cells beside the label, as a path. Spaces in a name may have parted it.
+fs::path picture_name(const CsvRow& row, std::size_t label_column) {
+  std::string name;
+  for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    if (column == label_column) continue;
+    if (is_picture_file(row.cells[column]) && !name.empty() && parse_cell(name)) name.clear();
+    name += fmt::format("{}{}", name.empty() ? "" : " ", row.cells[column]);
+    if (is_picture_file(name)) break;
+  }
+  std::ranges::replace(name, '\\', '/');
+  return fs::path(name).lexically_normal();
+}
+
+/// The row of each picture. A row may name it with more folders or fewer, or without its extension.
+Picks match_pictures(const CsvTable& table, const LabelRows& listed,
+                     const std::vector<fs::path>& pictures) {
+  std::map<fs::path, int> by_path;
+  std::multimap<fs::path, int> by_file;
+  for (int index = 0; const CsvRow& row : listed.rows) {
+    const fs::path name = picture_name(row, listed.column_in(row));
+    if (!by_path.emplace(name, index).second) {
+      table.refuse(row, fmt::format("{:?} is listed twice; keep one", name.string()));
+    }
+    by_file.emplace(name.filename(), index++);
+  }
+  Picks rows;
+  for (const fs::path& picture : pictures) {
+    const fs::path file =
+        by_file.contains(picture.filename()) ? picture.filename() : picture.stem();
+    if (!by_path.contains(picture) && by_file.count(file) != 1) {
+      throw InputError(fmt::format("no one line gives the label of {:?}", picture.string()));
+    }
+    rows.push_back(by_path.contains(picture) ? by_path[picture] : by_file.find(file)->second);
+  }
+  return rows;
+}
+
+StoredArray read_text_labels(const fs::path& path, const std::vector<fs::path>& pictures) {
+  const CsvTable table(path);
+  const LabelRows listed = find_label_rows(table);
+  std::vector<CsvRow> cells;
+  for (const CsvRow& row : listed.rows) {
+    if (listed.column_in(row) >= row.cells.size()) table.refuse(row, "this row has no label");
+    cells.push_back({row.line, {row.cells[listed.column_in(row)]}});
+  }
+  const auto is_named = [](const CsvRow& row) { return row.cells.size() > 1; };
+  StoredArray labels = read_label_column(table, cells, 0);
+  if (pictures.empty() || std::ranges::none_of(listed.rows, is_named)) return labels;
+  std::vector<double> matched;
+  for (const int row : match_pictures(table, listed, pictures)) matched.push_back(labels.at(row));
+  return stored_doubles({std::ssize(matched)}, matched);
+}
+
 }  // namespace
+
+StoredArray read_labels(const fs::path& path, const std::vector<fs::path>& pictures) {
+  if (!is_text_table(path)) return read_data_file(path).array;
+  return located({path}, [&] { return read_text_labels(path, pictures); });
+}
+
+StoredArray read_label_column(const CsvTable& table, std::span<const CsvRow> rows,
+                              std::size_t column) {
+  std::vector<std::string> names;
+  for (const CsvRow& row : rows) {
+    const std::string_view cell = row.cells[column];
+    if (cell.empty() ||
+        parse_cell(cell).has_value() != parse_cell(rows.front().cells[column]).has_value()) {
+      table.refuse(row, fmt::format("the label is {:?}; labels must be all numbers or all names",
+                                    cell.substr(0, 40)));
+    }
+    names.emplace_back(cell);
+  }
+  return stored_doubles({std::ssize(names)}, class_numbers(names, names));
+}
+
+bool is_label_heading(std::string_view heading) {
+  constexpr auto words = std::to_array<std::string_view>(
+      {"label", "labels", "class", "classid", "category", "target", "y"});
+  return std::ranges::count(words, folded_name(heading)) > 0;
+}
+
+bool are_numbers(std::span<const std::string> names) {
+  return std::ranges::all_of(names,
+                             [](const std::string& name) { return parse_cell(name).has_value(); });
+}
+
+std::vector<double> class_numbers(std::span<const std::string> names,
+                                  std::vector<std::string> classes) {
+  const bool are_own = are_numbers(classes);
+  std::ranges::sort(classes);
+  classes.erase(std::ranges::unique(classes).begin(), classes.end());
+  std::vector<double> numbers;
+  for (const std::string& name : names) {
+    const auto place = std::ranges::lower_bound(classes, name) - classes.begin();
+    numbers.push_back(are_own ? parse_cell(name).value_or(0) : static_cast<double>(place));
+  }
+  return numbers;
+}
 
 std::vector<int> decode_labels(const StoredArray& array, std::int64_t images, std::int64_t wanted,
                                std::int64_t classes) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "models/support/error.hpp"
 
@@ -45,6 +46,12 @@ double StoredArray::at(std::int64_t index) const {
     bits = bits << 8 | static_cast<unsigned char>(bytes[index * type.size_bytes + place]);
   }
   return decode(bits, type);
+}
+
+StoredArray stored_doubles(Dimensions dimensions, std::span<const double> values) {
+  return {std::move(dimensions),
+          {NumberKind::Float, sizeof(double), std::endian::native},
+          {reinterpret_cast<const char*>(values.data()), values.size_bytes()}};
 }
 
 void StoredArray::check_length() const {

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "models/formats/dimensions.hpp"
@@ -29,5 +30,7 @@ struct StoredArray {
   /// Throws InputError unless there are exactly as many bytes as the dimensions need.
   void check_length() const;
 };
+
+StoredArray stored_doubles(Dimensions dimensions, std::span<const double> values);
 
 }  // namespace dse
