@@ -9,6 +9,7 @@
 #include <array>
 
 #include "dse/cli/commands.hpp"
+#include "dse/study/plan.hpp"
 #include "models/formats/spelling.hpp"
 #include "models/support/error.hpp"
 
@@ -29,12 +30,14 @@ void no_flags(CLI::App& /*app*/, Arguments& /*arguments*/) {}
 
 void input_flag(CLI::App& app, Arguments& arguments) {
   add_path(app, "--input", arguments.input, "FILE",
-           "Images in place of the study's: .npy (already preprocessed), CIFAR-10 or MNIST");
+           "Images in place of the study's: .npy (already preprocessed), CIFAR-10, MNIST, CSV, "
+           "a picture or a folder");
 }
 
 void image_flags(CLI::App& app, Arguments& arguments) {
   input_flag(app, arguments);
-  add_path(app, "--output", arguments.output, "FILE", "Write the outputs here, as .npy");
+  add_path(app, "--output", arguments.output, "FILE",
+           "Write the outputs here, as .npy; a model's further outputs go to FILE_NAME.npy");
 }
 
 void sweep_flags(CLI::App& app, Arguments& arguments) {
@@ -48,7 +51,7 @@ void sweep_flags(CLI::App& app, Arguments& arguments) {
 
 void infer_flags(CLI::App& app, Arguments& arguments) {
   image_flags(app, arguments);
-  add_path(app, "--labels", arguments.labels, "FILE", "The images' classes: .npy or IDX");
+  add_path(app, "--labels", arguments.labels, "FILE", "The images' classes: .npy, IDX or text");
   add_path(app, "--dump", arguments.dump, "DIR", "Write each layer's values here, as LAYER.npy");
 }
 
@@ -120,8 +123,10 @@ constexpr std::array commands{
 void add_command(CLI::App& program, const Command& command, Arguments& arguments) {
   CLI::App& app = *program.add_subcommand(command.name, command.summary);
   app.group("Commands")->footer(fmt::format("Example:\n  {}", command.example));
-  if (command.operand != nullptr)
+  if (command.operand != nullptr) {
     add_path(app, "file", arguments.file, "", command.operand)->required();
+    add_path(app, "--weights", arguments.weights, "FILE", "The .caffemodel of a .prototxt");
+  }
   command.add_flags(app, arguments);
   app.add_option("--set", arguments.overrides, "Override a key of the study; may be repeated")
       ->type_name("KEY=VALUE")
@@ -166,6 +171,9 @@ int run_command_line(std::span<char*> words) {
     throw InputError(fmt::format("{}; see `dse {} --help`", error.what(), command->name));
   }
   if (command == nullptr) throw InputError(no_command);
+  if (!arguments.weights.empty()) {
+    arguments.overrides.push_back("weights=" + in_quotes(arguments.weights.string()));
+  }
   const tbb::global_control thread_limit(tbb::global_control::max_allowed_parallelism,
                                          arguments.threads);
   return command->run(arguments);

@@ -12,6 +12,7 @@ namespace dse {
 struct Arguments {
   std::filesystem::path file;          ///< the model, study or design
   std::vector<std::string> overrides;  ///< each --set, as "dotted.key=value"
+  std::filesystem::path weights;       ///< also among the overrides
   bool json = false;
   int threads = 1;  ///< the processor count unless given; TBB is already held to it
 

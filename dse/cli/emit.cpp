@@ -13,6 +13,7 @@ namespace dse {
 
 int run_emit(const Arguments& arguments) {
   const LoadedDesign loaded = load_design(arguments.file, arguments.overrides);
+  require_weights(loaded, "emit");
   print_notes(loaded.notes);
   const Design& design = loaded.design;
   const bool is_verilog = arguments.emit_target == "verilog";

@@ -6,8 +6,11 @@
 #include "dse/cli/commands.hpp"
 #include "dse/cli/inputs.hpp"
 #include "dse/cli/output.hpp"
+#include "dse/report/descriptions.hpp"
 #include "dse/report/table.hpp"
-#include "models/layers/inference.hpp"
+#include "dse/study/evaluation.hpp"
+#include "dse/study/outputs.hpp"
+#include "models/layers/layer_errors.hpp"
 #include "models/support/error.hpp"
 
 namespace dse {
@@ -21,6 +24,9 @@ struct Outcome {
   Inference inference;
   double seconds = 0;
   std::optional<double> top1;
+  std::optional<double> logits_top1;
+  std::vector<LayerError> errors;  ///< in fixed point only
+  std::int64_t error_images = 0;
 };
 
 void check_dump_size(const Network& network, std::int64_t images) {
@@ -32,70 +38,130 @@ void check_dump_size(const Network& network, std::int64_t images) {
                                max_dumped_values / values_per_image));
 }
 
+/// An image takes several runs here, so large networks get fewer.
+Batch images_for_errors(const Network& network, const Batch& images) {
+  constexpr std::int64_t most_images = 200;
+  constexpr std::int64_t most_macs = 10'000'000'000;
+  std::int64_t macs = 1;
+  for (int layer = 0; layer < network.size(); ++layer) macs += network.macs(layer);
+  const auto wanted = std::clamp<std::int64_t>(most_macs / macs, 1, most_images);
+  return pick_images(images, spread_indices(images.count, wanted));
+}
+
 Outcome run(const Design& design, const DataSet& data, bool keep_layers) {
+  const Arithmetic& arithmetic = *design.arithmetic;
   InferenceOptions options{.keep_layers = keep_layers};
   for (const LayerHardware& layer : design.layers) options.datapaths.push_back(layer.datapath);
   const auto start = std::chrono::steady_clock::now();
-  Outcome outcome{.inference = infer(*design.arithmetic, data.images, options)};
+  Outcome outcome{.inference = infer(arithmetic, data.images, options)};
   outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  if (!data.labels.empty())
-    outcome.top1 = top1(predictions(outcome.inference.outputs), data.labels);
+  if (!data.labels.empty()) {
+    outcome.top1 =
+        top1(predictions(main_output(design.network(), outcome.inference.outputs)), data.labels);
+    outcome.logits_top1 = logits_top1(arithmetic, data);
+  }
+  if (arithmetic.is_fixed()) {
+    const Batch sample = images_for_errors(design.network(), data.images);
+    outcome.errors = layer_errors(arithmetic, sample);
+    outcome.error_images = sample.count;
+  }
   return outcome;
 }
 
 void save(const Arguments& arguments, const Network& network, const Inference& inference) {
-  if (!arguments.output.empty()) {
-    save_batch(arguments.output, inference.outputs, network.layers.back().layout);
-  }
+  if (!arguments.output.empty()) save_outputs(arguments.output, network, inference.outputs);
   for (std::size_t index = 0; index < inference.layers.size(); ++index) {
     const Layer& layer = network.layers[index];
     save_batch(arguments.dump / (layer.name + ".npy"), inference.layers[index], layer.layout);
   }
 }
 
-Json to_json(const Network& network, const Outcome& outcome) {
-  Json overflows = Json::object();
-  for (int layer = 0; layer < network.size(); ++layer) {
-    const Overflows& counts = outcome.inference.overflows[layer];
-    overflows[network.layers[layer].name] = {{"accumulator", counts.accumulator},
-                                             {"output", counts.output}};
+Json errors_json(const Arithmetic& arithmetic, const Outcome& outcome) {
+  Json layers = Json::array();
+  for (int layer = 0; layer < std::ssize(outcome.errors); ++layer) {
+    const LayerError& error = outcome.errors[layer];
+    const Overflows& overflows = outcome.inference.overflows[layer];
+    layers.push_back({{"name", arithmetic.network->layers[layer].name},
+                      {"format", to_string(arithmetic.layers[layer].formats.output)},
+                      {"scale", arithmetic.layers[layer].formats.scale},
+                      {"rms_error", error.rms},
+                      {"max_error", error.max},
+                      {"float_rms", error.float_rms},
+                      {"own_error", error.own_share()},
+                      {"saturations", overflows.output},
+                      {"accumulator_overflows", overflows.accumulator}});
   }
-  return {{"images", outcome.inference.outputs.count},
-          {"seconds", outcome.seconds},
-          {"top1", outcome.top1 ? Json(*outcome.top1) : Json()},
-          {"overflows", overflows}};
+  return {{"error_images", outcome.error_images},
+          {"worst_layer", arithmetic.network->layers[lossiest_layer(outcome.errors)].name},
+          {"layers", layers}};
 }
 
-std::string overflow_table(const Arithmetic& arithmetic, const Inference& inference) {
+Json to_json(const Arithmetic& arithmetic, const Outcome& outcome) {
+  Json object{{"images", outcome.inference.outputs.count},
+              {"seconds", outcome.seconds},
+              {"top1", outcome.top1 ? Json(*outcome.top1) : Json()}};
+  if (outcome.logits_top1) object["logits_top1"] = *outcome.logits_top1;
+  for (int layer = 0; layer < arithmetic.network->size(); ++layer) {
+    const Overflows& counts = outcome.inference.overflows[layer];
+    object["overflows"][arithmetic.network->layers[layer].name] = {
+        {"accumulator", counts.accumulator}, {"output", counts.output}};
+  }
+  if (arithmetic.is_fixed()) object.update(errors_json(arithmetic, outcome));
+  return object;
+}
+
+std::string images_text(std::int64_t count) {
+  return with_commas(count) + (count == 1 ? " image" : " images");
+}
+
+std::string errors_text(const Arithmetic& arithmetic, const Outcome& outcome) {
   Table table({{"layer", Align::Left},
                {"format", Align::Left},
-               {"output overflows"},
+               {"float RMS"},
+               {"RMS error"},
+               {"max error"},
+               {"own error"},
+               {"saturations"},
                {"accumulator overflows"}});
-  for (int layer = 0; layer < arithmetic.network->size(); ++layer) {
-    table.add_row({arithmetic.network->layers[layer].name,
-                   to_string(arithmetic.layers[layer].formats.output),
-                   with_commas(inference.overflows[layer].output),
-                   with_commas(inference.overflows[layer].accumulator)});
+  const std::vector<Layer>& layers = arithmetic.network->layers;
+  for (int layer = 0; layer < std::ssize(layers); ++layer) {
+    const LayerError& error = outcome.errors[layer];
+    table.add_row({layers[layer].name, describe_output_format(arithmetic, layer),
+                   fmt::format("{:.3g}", error.float_rms), fmt::format("{:.3g}", error.rms),
+                   fmt::format("{:.3g}", error.max),
+                   fmt::format("{:.2f}%", 100 * error.own_share()),
+                   with_commas(outcome.inference.overflows[layer].output),
+                   with_commas(outcome.inference.overflows[layer].accumulator)});
   }
-  return table.text();
+  const int worst = lossiest_layer(outcome.errors);
+  const double share = outcome.errors[worst].own_share();
+  return fmt::format(
+      "{}\nErrors are against float32, on {}; a layer's own error is what it adds, as a share of "
+      "its values.\nSaturations, or wraps, and overflows are counted on all images.\n{}\n\n",
+      table.text(), images_text(outcome.error_images),
+      share > 0 ? fmt::format("{} loses the most: {:.3g}%.", layers[worst].name, 100 * share)
+                : "No layer loses anything.");
 }
 
 void print_text(const Arithmetic& arithmetic, const Outcome& outcome) {
   const bool is_fixed = arithmetic.is_fixed();
-  if (is_fixed) print_output(fmt::format("{}\n", overflow_table(arithmetic, outcome.inference)));
-  const std::int64_t images = outcome.inference.outputs.count;
-  print_output(
-      fmt::format("{} {} in {:.3f} s, in {}\n", with_commas(images),
-                  images == 1 ? "image" : "images", outcome.seconds,
-                  is_fixed ? "fixed point" : to_string(arithmetic.layers.back().formats.output)));
-  print_output(fmt::format("top-1: {}\n", outcome.top1 ? fmt::format("{:.2f}%", 100 * *outcome.top1)
-                                                       : "unknown without labels"));
+  if (is_fixed) print_output(errors_text(arithmetic, outcome));
+  print_output(fmt::format(
+      "{} in {:.3f} s, in {}\n", images_text(outcome.inference.outputs.count), outcome.seconds,
+      is_fixed ? "fixed point" : to_string(arithmetic.layers.back().formats.output)));
+  std::string top1 =
+      outcome.top1 ? fmt::format("{:.2f}%", 100 * *outcome.top1) : "unknown without labels";
+  if (outcome.logits_top1) {
+    top1 += fmt::format(" after the softmax, {:.2f}% on the logits", 100 * *outcome.logits_top1);
+  }
+  print_output(fmt::format("top-1: {}\n", top1));
 }
 
 }  // namespace
 
 int run_infer(const Arguments& arguments) {
   const LoadedDesign loaded = load_model_or_design(arguments.file, arguments.overrides);
+  require_weights(loaded, "infer");
   print_notes(loaded.notes);
   const Network& network = loaded.design.network();
   const std::optional<DataSet> data = load_inputs(arguments, loaded);
@@ -108,7 +174,7 @@ int run_infer(const Arguments& arguments) {
   const Outcome outcome = run(loaded.design, *data, dumps);
   save(arguments, network, outcome.inference);
   if (arguments.json) {
-    print_json(to_json(network, outcome));
+    print_json(to_json(*loaded.design.arithmetic, outcome));
   } else {
     print_text(*loaded.design.arithmetic, outcome);
   }

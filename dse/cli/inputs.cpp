@@ -1,5 +1,7 @@
 #include "dse/cli/inputs.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "dse/cli/output.hpp"
@@ -10,21 +12,38 @@
 namespace dse {
 namespace {
 
+bool is_overridden(const Arguments& arguments, const std::string& key) {
+  return std::ranges::any_of(arguments.overrides,
+                             [&](const std::string& flag) { return flag.starts_with(key + "="); });
+}
+
 DataSource source_of_input(const Arguments& arguments, const DataSource& study_data) {
-  DataSource source;
-  if (lowercase(arguments.input.extension().string()) != ".npy") {
-    source = {
-        .scale = study_data.scale, .mean = study_data.mean, .deviation = study_data.deviation};
-  }
+  const bool is_preprocessed = lowercase(arguments.input.extension().string()) == ".npy";
+  DataSource source = is_preprocessed ? DataSource{} : study_data;
+  source.images = source.folder = "";
   (std::filesystem::is_directory(arguments.input) ? source.folder : source.images) =
       arguments.input;
-  // A limit in the file concerns the file's own images.
-  const auto sets_limit = [](const std::string& flag) { return flag.starts_with("data.limit="); };
-  if (std::ranges::any_of(arguments.overrides, sets_limit)) source.limit = study_data.limit;
+  // In the file, these concern the file's own images.
+  source.limit = is_overridden(arguments, "data.limit") ? study_data.limit : std::nullopt;
+  source.labels = is_overridden(arguments, "data.labels") ? study_data.labels : "";
   return source;
 }
 
 }  // namespace
+
+std::string missing_weights_advice(const Provenance& provenance) {
+  const std::string extension = lowercase(provenance.model.extension().string());
+  if (extension == ".prototxt") return "add --weights FILE.caffemodel, or `weights:` to the study";
+  if (extension == ".onnx") return "put its external data file beside it, or export it with them";
+  return "train it, and give the ONNX or Caffe model in its place";
+}
+
+void require_weights(const LoadedDesign& loaded, std::string_view needed_by) {
+  if (loaded.design.network().has_weights) return;
+  throw InputError({loaded.provenance.model},
+                   fmt::format("the network has no weights, and {} needs them; {}", needed_by,
+                               missing_weights_advice(loaded.provenance)));
+}
 
 std::optional<DataSet> load_inputs(const Arguments& arguments, const LoadedDesign& loaded) {
   DataSource source = loaded.provenance.data.value_or(DataSource{});

@@ -1,11 +1,19 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <string_view>
 
 #include "dse/cli/commands.hpp"
 #include "dse/study/plan.hpp"
 
 namespace dse {
+
+/// How to give weights to a network that has none.
+std::string missing_weights_advice(const Provenance& provenance);
+
+/// Throws InputError, with that advice, if the network has no weights.
+void require_weights(const LoadedDesign& loaded, std::string_view needed_by);
 
 /// The images that a command runs on: those of --input, or else the study's data, or else none.
 /// A .npy --input is taken as it is; any other gets the study's preprocessing. Throws InputError.

@@ -5,6 +5,7 @@
 
 #include "dse/cli/commands.hpp"
 #include "dse/cli/output.hpp"
+#include "dse/report/descriptions.hpp"
 #include "dse/report/table.hpp"
 #include "dse/study/options.hpp"
 #include "dse/study/plan.hpp"
@@ -44,13 +45,14 @@ struct Outline {
   }
 };
 
-std::int64_t parameters(const Layer& layer) {
-  return std::ssize(layer.weights) + std::ssize(layer.bias);
+std::int64_t parameters(const Network& network, int layer) {
+  const std::int64_t weights = network.weight_count(layer);
+  return weights > 0 ? weights + network.layers[layer].shape.channels : 0;
 }
 
 std::int64_t total_parameters(const Network& network) {
   std::int64_t total = 0;
-  for (const Layer& layer : network.layers) total += parameters(layer);
+  for (int layer = 0; layer < network.size(); ++layer) total += parameters(network, layer);
   return total;
 }
 
@@ -67,22 +69,6 @@ std::vector<std::string> input_names(const Network& network, const Layer& layer)
   return names;
 }
 
-/// "conv 3x3/2 relu"
-std::string operation(const Layer& layer) {
-  std::string text(to_string(layer.kind));
-  const auto& [rows, columns] = layer.window;
-  if (layer.kind == LayerKind::Convolution || layer.kind == LayerKind::MaxPool ||
-      layer.kind == LayerKind::AveragePool) {
-    text += fmt::format(" {}x{}", rows.kernel, columns.kernel);
-    if (rows.stride != columns.stride) {
-      text += fmt::format("/{}x{}", rows.stride, columns.stride);
-    } else if (rows.stride > 1) {
-      text += fmt::format("/{}", rows.stride);
-    }
-  }
-  return layer.activation == Activation::Relu ? text + " relu" : text;
-}
-
 struct FormatNames {
   std::string activations;
   std::string weights;
@@ -94,8 +80,9 @@ FormatNames format_names(const Variant& variant, int layer) {
   const Arithmetic& arithmetic = *variant.space.base.arithmetic;
   const LayerArithmetic& settled = arithmetic.layers[layer];
   const LayerFormats& formats = settled.formats;
-  if (!arithmetic.network->layers[layer].multiplies()) return {to_string(formats.output)};
-  return {to_string(formats.output), to_string(formats.weights), to_string(formats.bias),
+  const std::string output = describe_output_format(arithmetic, layer);
+  if (!arithmetic.network->layers[layer].multiplies()) return {output};
+  return {output, describe_weights_format(arithmetic, layer), to_string(formats.bias),
           to_string(arithmetic.is_fixed() ? Format(settled.accumulator) : formats.output)};
 }
 
@@ -120,16 +107,38 @@ Json formats_json(const Outline& outline, int layer) {
   return list;
 }
 
+Json quantiser_json(const Layer& layer) {
+  if (!layer.quantiser) return {};
+  const Quantiser& quantiser = *layer.quantiser;
+  return {{"step", quantiser.step},
+          {"low", quantiser.is_bipolar ? -1 : quantiser.low},
+          {"high", quantiser.is_bipolar ? 1 : quantiser.high},
+          {"bipolar", quantiser.is_bipolar}};
+}
+
+Json outputs_json(const Network& network) {
+  const Layer& last = network.layers.back();
+  Json list = Json::array();
+  for (const Output& output :
+       network.outputs.empty() ? std::vector{Output{last.name, 0, last.layout}} : network.outputs) {
+    list.push_back({{"name", output.name}, {"dimensions", output.layout.dimensions}});
+  }
+  return list;
+}
+
 Json layer_json(const Outline& outline, int index) {
   const Layer& layer = outline.network.layers[index];
   Json object{{"name", layer.name},
               {"original_name", layer.original_name},
               {"kind", to_string(layer.kind)},
-              {"operation", operation(layer)},
+              {"operation", describe_operation(layer)},
+              {"groups", layer.groups},
+              {"activation", to_string(layer.activation)},
+              {"quantiser", quantiser_json(layer)},
               {"inputs", input_names(outline.network, layer)},
               {"shape", {layer.shape.height, layer.shape.width, layer.shape.channels}},
               {"macs", outline.network.macs(index)},
-              {"parameters", parameters(layer)},
+              {"parameters", parameters(outline.network, index)},
               {"formats", formats_json(outline, index)}};
   if (!layer.multiplies()) return object;
   object.update(factors_json(outline, index, Datapath::Im2col));
@@ -146,6 +155,8 @@ Json to_json(const Outline& outline) {
   }
   return {{"macs", total_macs(outline.network)},
           {"parameters", total_parameters(outline.network)},
+          {"has_weights", outline.network.has_weights},
+          {"outputs", outputs_json(outline.network)},
           {"layers", layers}};
 }
 
@@ -161,11 +172,11 @@ std::string layer_table(const Network& network) {
                {"name in the file", Align::Left}});
   for (int index = 0; index < network.size(); ++index) {
     const Layer& layer = network.layers[index];
-    const bool counts = layer.multiplies();
-    table.add_row({layer.name, operation(layer),
+    const bool counts = network.weight_count(index) > 0;
+    table.add_row({layer.name, describe_operation(layer),
                    fmt::to_string(fmt::join(input_names(network, layer), ", ")),
                    to_string(layer.shape), counts ? with_commas(network.macs(index)) : "",
-                   counts ? with_commas(parameters(layer)) : "", layer.original_name});
+                   counts ? with_commas(parameters(network, index)) : "", layer.original_name});
   }
   table.add_row({"total", "", "", "", with_commas(total_macs(network)),
                  with_commas(total_parameters(network))});
@@ -210,8 +221,23 @@ std::string factor_table(const Outline& outline) {
   return table.text();
 }
 
+std::string outputs_line(const Network& network) {
+  std::vector<std::string> outputs;
+  outputs.reserve(network.outputs.size());
+  for (const Output& output : network.outputs) {
+    outputs.push_back(
+        fmt::format("{} ({})", output.name, fmt::join(output.layout.dimensions, "x")));
+  }
+  return fmt::format("\nOutputs, the main one first: {}. {} joins them for the output port.\n",
+                     fmt::join(outputs, ", "), network.layers.back().name);
+}
+
 void print_text(const Outline& outline) {
   print_output(layer_table(outline.network));
+  if (!outline.network.outputs.empty()) print_output(outputs_line(outline.network));
+  if (!outline.network.has_weights) {
+    print_output("\nThe network has no weights, so its accuracy is unknown.\n");
+  }
   for (const Variant* variant : outline.precisions) {
     const Arithmetic& arithmetic = *variant->space.base.arithmetic;
     if (arithmetic.is_fixed()) {
@@ -219,8 +245,9 @@ void print_text(const Outline& outline) {
                                outline.precisions.size() > 1 ? " at " + variant->precision : "",
                                format_table(outline.network, *variant)));
     } else {
-      print_output(fmt::format("\nFormats: {} throughout\n",
-                               to_string(arithmetic.layers.back().formats.output)));
+      print_output(fmt::format(
+          "\nFormats: {} throughout{}\n", to_string(arithmetic.layers.back().formats.output),
+          outline.network.is_quantised() ? ", through the model's own quantisers" : ""));
     }
   }
   print_output(fmt::format("\nLegal factors, with io: {}\n{}",

@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "dse/study/outputs.hpp"
+#include "models/formats/data_set.hpp"
 #include "models/support/error.hpp"
 
 namespace dse {
@@ -21,6 +23,17 @@ void print_json(const nlohmann::ordered_json& object) {
 
 void print_notes(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", note);
+}
+
+void save_outputs(const std::filesystem::path& file, const Network& network, const Batch& values) {
+  if (network.outputs.empty()) save_batch(file, values, network.layers.back().layout);
+  for (const Output& output : network.outputs) {
+    std::filesystem::path path = file;
+    if (&output != &network.outputs.front()) {
+      path.replace_filename(file.stem().string() + "_" + output.name + file.extension().string());
+    }
+    save_batch(path, pick_output(values, output), {output.layout.dimensions});
+  }
 }
 
 }  // namespace dse

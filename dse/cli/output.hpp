@@ -1,9 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "models/network/network.hpp"
 
 namespace dse {
 
@@ -15,5 +18,9 @@ void print_json(const nlohmann::ordered_json& object);
 
 /// Prints each as "note: ..." on standard error.
 void print_notes(const std::vector<std::string>& notes);
+
+/// Writes the last layer's values to `file`. Of several outputs that gets the main one, and each
+/// other goes beside it, with "_NAME" before the extension.
+void save_outputs(const std::filesystem::path& file, const Network& network, const Batch& values);
 
 }  // namespace dse

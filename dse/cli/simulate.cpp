@@ -18,7 +18,9 @@ namespace {
 /// The images of --input. Without it: for --output all of the study's data, and otherwise one image
 /// of it, if it is there.
 Batch images_to_run(const Arguments& arguments, const LoadedDesign& loaded) {
-  if (arguments.no_values) return {};
+  if (!arguments.input.empty()) require_weights(loaded, "--input");
+  if (!arguments.output.empty()) require_weights(loaded, "--output");
+  if (arguments.no_values || !loaded.design.network().has_weights) return {};
   if (arguments.input.empty() && arguments.output.empty())
     return first_images(loaded, 1).value_or(Batch{});
   std::optional<DataSet> inputs = load_inputs(arguments, loaded);
@@ -36,7 +38,8 @@ struct ValueRun {
 ValueRun run_images(const Arguments& arguments, const Design& design, const Pipeline& pipeline,
                     const Batch& images) {
   const Arithmetic& arithmetic = *design.arithmetic;
-  const std::vector<Raw> raw = to_raw(images.values, arithmetic.output_format(0));
+  const std::vector<Raw> raw =
+      images.count > 0 ? cast_images(arithmetic, images.values) : std::vector<Raw>{};
   const Run run = run_dataflow(design, pipeline,
                                {.frames = std::max<std::int64_t>(images.count, 1),
                                 .images = raw,
@@ -48,9 +51,8 @@ ValueRun run_images(const Arguments& arguments, const Design& design, const Pipe
   if (images.count == 0) return result;
 
   result.outputs = infer(arithmetic, images).outputs;
-  const std::vector<double> reference =
-      std::exchange(result.outputs.values,
-                    to_real(run.outputs, arithmetic.output_format(design.network().size() - 1)));
+  const std::vector<double> reference = std::exchange(
+      result.outputs.values, to_real(arithmetic, design.network().size() - 1, run.outputs));
   for (std::size_t index = 0; index < reference.size(); ++index) {
     result.mismatches += reference[index] != result.outputs.values[index] ? 1 : 0;
   }
@@ -113,8 +115,7 @@ int run_simulate(const Arguments& arguments) {
   const Design& design = simulation.design;
   const Pipeline pipeline = build_pipeline(design);
   const ValueRun values = run_images(arguments, design, pipeline, images);
-  if (!arguments.output.empty())
-    save_batch(arguments.output, values.outputs, design.network().layers.back().layout);
+  if (!arguments.output.empty()) save_outputs(arguments.output, design.network(), values.outputs);
   if (arguments.json) {
     print_json(simulation_json(simulation, pipeline, values));
   } else {

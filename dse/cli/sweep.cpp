@@ -18,15 +18,24 @@
 namespace dse {
 namespace {
 
+Json accuracy_json(const Accuracy& accuracy) {
+  return {{"images", accuracy.images},
+          {"top1", accuracy.top1},
+          {"float_top1", accuracy.float_top1},
+          {"drop_interval", {accuracy.drop_low, accuracy.drop_high}},
+          {"float_near_chance", accuracy.float_near_chance}};
+}
+
 Json accuracy_json(const Plan& plan) {
   Json precisions = Json::object();
   for (const Variant& variant : plan.variants) {
-    if (const auto& accuracy = variant.accuracy) {
-      precisions[variant.precision] = {{"images", accuracy->images},
-                                       {"top1", accuracy->top1},
-                                       {"float_top1", accuracy->float_top1},
-                                       {"drop_interval", {accuracy->drop_low, accuracy->drop_high}},
-                                       {"float_near_chance", accuracy->float_near_chance}};
+    if (!variant.accuracy) continue;
+    Json& entry = precisions[variant.precision] = accuracy_json(*variant.accuracy);
+    entry["weight_bits"] = weight_bits(*variant.space.base.arithmetic);
+    if (variant.logits_top1) entry["logits_top1"] = *variant.logits_top1;
+    if (variant.held_out) entry["held_out"] = accuracy_json(*variant.held_out);
+    if (const auto& limit = plan.limits.accuracy_drop) {
+      entry["meets_limit"] = is_within(variant.drop(), *limit);
     }
   }
   return precisions;
@@ -49,25 +58,47 @@ Json sweep_json(const Plan& plan, const Sweep& result, const std::filesystem::pa
   return object;
 }
 
-Sweep sweep_with_progress(const Plan& plan, const Arguments& arguments) {
+/// Runs `action` with a ReportProgress whose bar is gone afterwards.
+auto with_progress(const Arguments& arguments, const auto& action) {
   ProgressBar bar;
   return located({arguments.file}, [&] {
-    return sweep(plan, arguments.simulated_points,
-                 [&](std::string_view phase, double done) { bar.show(phase, done); });
+    return action([&](std::string_view phase, double done) { bar.show(phase, done); });
   });
+}
+
+/// Nothing for a network without weights.
+Files recommended_verilog(const Arguments& arguments, const LoadedDesign& recommended) {
+  const Design& design = recommended.design;
+  if (!design.network().has_weights) return {};
+  return verilog_project(design, golden_values(design, golden_images(arguments, recommended)));
+}
+
+std::string folder_line(const Plan& plan, const Point& recommended,
+                        const std::filesystem::path& folder) {
+  return fmt::format(
+      "pareto.csv, pareto.svg and designs/ are in {}; recommended/ has {}.\n", folder.string(),
+      recommended.design.network().has_weights
+          ? "the Verilog of " + recommended.id
+          : fmt::format("only the design.yaml of {}, since Verilog needs weights: {}",
+                        recommended.id, missing_weights_advice(plan.provenance)));
 }
 
 }  // namespace
 
 int run_sweep(const Arguments& arguments) {
-  const Plan plan = load_plan(arguments.file, arguments.overrides);
+  if (!arguments.out.empty()) check_writable(arguments.out);
+  const Plan plan = with_progress(arguments, [&](const ReportProgress& report) {
+    return load_plan(arguments.file, arguments.overrides, report);
+  });
   print_notes(plan.notes);
   for (const std::string& warning : accuracy_warnings(plan))
     fmt::print(stderr, "warning: {}\n", warning);
   const std::filesystem::path folder =
       arguments.out.empty() ? "results" / std::filesystem::path(plan.name) : arguments.out;
   check_writable(folder);
-  const Sweep result = sweep_with_progress(plan, arguments);
+  const Sweep result = with_progress(arguments, [&](const ReportProgress& report) {
+    return sweep(plan, arguments.simulated_points, report);
+  });
   print_notes(result.notes);
 
   if (result.front.empty()) {
@@ -75,20 +106,14 @@ int run_sweep(const Arguments& arguments) {
   } else {
     const LoadedDesign recommended{result.front[result.highlights.recommended].design,
                                    plan.provenance};
-    write_results(
-        plan, result,
-        verilog_project(recommended.design,
-                        golden_values(recommended.design, golden_images(arguments, recommended))),
-        folder);
+    write_results(plan, result, recommended_verilog(arguments, recommended), folder);
   }
   if (arguments.json) {
     print_json(sweep_json(plan, result, folder));
   } else if (!result.front.empty()) {
-    print_output(
-        fmt::format("{}\n{}\npareto.csv, pareto.svg and designs/ are in {}; recommended/ has the "
-                    "Verilog of {}.\n",
-                    accuracy_summary(plan), front_summary(result), folder.string(),
-                    result.front[result.highlights.recommended].id));
+    print_output(fmt::format(
+        "{}{}\n{}\n{}", widths_summary(plan), accuracy_summary(plan), front_summary(result),
+        folder_line(plan, result.front[result.highlights.recommended], folder)));
   }
   return result.front.empty() ? status_failed_check : status_success;
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "dse/cli/commands.hpp"
+#include "dse/cli/inputs.hpp"
 #include "dse/cli/output.hpp"
 #include "dse/report/records.hpp"
 #include "dse/report/table.hpp"
@@ -113,6 +114,7 @@ std::string comparison_text(const Comparison& comparison) {
 
 int run_synth(const Arguments& arguments) {
   const LoadedDesign loaded = load_design(arguments.file, arguments.overrides);
+  require_weights(loaded, "synth");
   print_notes(loaded.notes);
   const Design& design = loaded.design;
   const Pipeline pipeline = located({arguments.file}, [&] { return build_pipeline(design); });

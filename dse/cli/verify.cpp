@@ -73,6 +73,7 @@ std::string verification_text(const Design& design, const Verification& result) 
 
 int run_verify(const Arguments& arguments) {
   const LoadedDesign loaded = load_design(arguments.file, arguments.overrides);
+  require_weights(loaded, "verify");
   print_notes(loaded.notes);
   const Design& design = loaded.design;
   const TemporaryFolder folder;

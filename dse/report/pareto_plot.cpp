@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "dse/report/log_axis.hpp"
+#include "dse/report/axes.hpp"
 #include "dse/report/svg.hpp"
 
 namespace dse {
@@ -25,6 +25,7 @@ constexpr std::size_t legend_letters = 108;
 constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
                              "#56b4e9", "#332288", "#999933", "#882255", "#117733"};
 constexpr auto limit_style = R"(stroke="#222" stroke-dasharray="6 3")";
+constexpr auto accuracy_line_style = R"(stroke="#666")";
 constexpr auto uniform_line_style = R"(stroke="#999" stroke-dasharray="2 2")";
 
 /// Uniform designs further over the board than this are left off the plot.
@@ -74,18 +75,30 @@ class Plot {
     const double top =
         legend_top +
         legend_line * static_cast<double>(1 + ceil_div(series_.size(), legend_columns()));
-    const double height =
-        top + panel_pitch.y * static_cast<double>(ceil_div(resources.size(), 2U)) + 16;
+    const bool shows_accuracy = series_.front()->held_out.has_value();
+    const std::size_t first_resource = shows_accuracy ? 2 : 0;
+    const std::size_t panels = first_resource + resources.size();
+    const double height = top + panel_pitch.y * static_cast<double>(ceil_div(panels, 2U)) + 16;
+    const auto corner = [&](std::size_t panel) {
+      const std::size_t row = panel / 2;
+      return Position{left_edge + panel_pitch.x * static_cast<double>(panel % 2),
+                      top + panel_pitch.y * static_cast<double>(row)};
+    };
     Svg svg(page_width, height);
     svg.text({left_edge, 26},
-             fmt::format("{} on {}: latency against resources", plan_.name, design_.board->name),
+             fmt::format("{} on {}: {}latency against resources", plan_.name, design_.board->name,
+                         shows_accuracy ? "accuracy and " : ""),
              R"(font-size="16" font-weight="bold")");
     draw_legend(svg);
-    for (std::size_t panel = 0; panel < resources.size(); ++panel) {
-      const std::size_t row = panel / 2;
-      draw_panel(svg, resources[panel],
-                 {left_edge + panel_pitch.x * static_cast<double>(panel % 2),
-                  top + panel_pitch.y * static_cast<double>(row)});
+    if (shows_accuracy) {
+      draw_accuracy_panel<LinearAxis>(svg, corner(0), "weight bits in all", [](const Point& point) {
+        return static_cast<double>(weight_bits(*point.design.arithmetic));
+      });
+      draw_accuracy_panel<LogAxis>(svg, corner(1), "largest share of a resource (%)",
+                                   [](const Point& point) { return 100 * point.size(); });
+    }
+    for (std::size_t index = 0; index < resources.size(); ++index) {
+      draw_panel(svg, resources[index], corner(first_resource + index));
     }
     svg.text({left_edge, height - 10},
              "Latency is from DRAM to DRAM. Resources are estimates, fitted to Yosys.",
@@ -132,7 +145,8 @@ class Plot {
     }
   }
 
-  static void draw_frame(Svg& svg, Position corner, const LogAxis& across, const LogAxis& up) {
+  static void draw_frame(Svg& svg, Position corner, const auto& across, const auto& up,
+                         std::string_view across_name, std::string_view up_name) {
     const double right = corner.x + panel_width;
     const double bottom = corner.y + panel_height;
     const auto grid = [](const Tick& tick) {
@@ -152,7 +166,33 @@ class Plot {
     }
     svg.line(std::array{corner, Position{corner.x, bottom}, Position{right, bottom}},
              R"(stroke="#222")");
-    svg.text({corner.x + panel_width / 2, bottom + 33}, "latency (µs)", R"(text-anchor="middle")");
+    svg.text({corner.x + panel_width / 2, bottom + 33}, across_name, R"(text-anchor="middle")");
+    svg.upright_text({corner.x - 44, corner.y + panel_height / 2}, up_name);
+  }
+
+  /// Top-1 against `amount`, between float's and the least that the limit allows.
+  template <typename Across>
+  void draw_accuracy_panel(Svg& svg, Position corner, std::string_view name,
+                           double (*amount)(const Point&)) const {
+    const double float_percent = 100 * series_.front()->accuracy.value().float_top1;
+    const double least_percent = float_percent - 100 * plan_.limits.accuracy_drop.value();
+    const auto percent = [](const Point& point) { return 100 * point.top1().value(); };
+    std::vector<double> amounts;
+    std::vector<double> percents{float_percent, std::max(least_percent, 0.0)};
+    std::ranges::transform(sweep_.front, std::back_inserter(amounts), amount);
+    std::ranges::transform(sweep_.front, std::back_inserter(percents), percent);
+    const Across across(amounts, corner.x, corner.x + panel_width);
+    const LinearAxis up(percents, corner.y + panel_height, corner.y);
+
+    draw_frame(svg, corner, across, up, name, "top-1 (%)");
+    for (const auto& [level, words] : {std::pair{percents[0], "float"}, {percents[1], "limit"}}) {
+      const double y = up.position(level);
+      svg.line({corner.x, y}, {corner.x + panel_width, y}, accuracy_line_style);
+      svg.text({corner.x + 4, y - 4}, words, R"(font-size="11" fill="#666")");
+    }
+    draw_designs(svg, [&](const Point& point) {
+      return Position{across.position(amount(point)), up.position(percent(point))};
+    });
   }
 
   void draw_panel(Svg& svg, Resource resource, Position corner) const {
@@ -171,9 +211,7 @@ class Plot {
       return Position{across.position(point.latency_us()), up.position(amount(point))};
     };
 
-    draw_frame(svg, corner, across, up);
-    svg.upright_text({corner.x - 44, corner.y + panel_height / 2},
-                     resource_name(*design_.board, resource));
+    draw_frame(svg, corner, across, up, "latency (µs)", resource_name(*design_.board, resource));
     const double limit = up.position(amounts.front());
     svg.line({corner.x, limit}, {corner.x + panel_width, limit}, limit_style);
 
@@ -194,6 +232,10 @@ class Plot {
       stairs.push_back({corner.x + panel_width, stairs.back().y});
       svg.line(stairs, fmt::format(R"(stroke="{}" stroke-width="1.4")", colour(series)));
     }
+    draw_designs(svg, place);
+  }
+
+  void draw_designs(Svg& svg, const auto& place) const {
     for (const bool simulated : {false, true}) {
       for (const Point& point : sweep_.front) {
         if (point.is_simulated == simulated)

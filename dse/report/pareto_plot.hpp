@@ -6,7 +6,8 @@
 
 namespace dse {
 
-/// Latency against each resource, as SVG.
+/// Latency against each resource, as SVG. With limits.accuracy_drop, also top-1 against weight bits
+/// and against the share of the board.
 std::string pareto_svg(const Plan& plan, const Sweep& sweep);
 
 }  // namespace dse

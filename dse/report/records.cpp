@@ -11,9 +11,10 @@ namespace {
 
 const char* source_name(bool is_simulated) { return is_simulated ? "simulated" : "estimated"; }
 
+double rounded(double value) { return std::stod(fmt::format("{:.9g}", value)); }
+
 Json timing_json(const Point& point) {
   const Timing& timing = point.figures.timing;
-  const auto rounded = [](double value) { return std::stod(fmt::format("{:.9g}", value)); };
   return {{"latency_cycles", timing.latency},
           {"interval_cycles", timing.interval},
           {"system_latency_cycles", timing.system_latency},
@@ -99,7 +100,12 @@ Json point_json(const Point& point) {
   row.update(timing_json(point));
   row.update(resources_json(*point.design.board, point.figures.resources));
   const std::optional<double> top1 = point.top1();
-  row.update({{"top1", top1 ? Json(*top1) : Json()},
+  row.update({{"top1", top1 ? Json(*top1) : Json()}});
+  if (const auto& held_out = point.variant->held_out) {
+    row["held_out_drop"] = rounded(held_out->drop());
+  }
+  if (const auto& logits = point.variant->logits_top1) row["logits_top1"] = *logits;
+  row.update({{"weight_bits", weight_bits(*point.design.arithmetic)},
               {"precision", point.variant->precision},
               {"source", source_name(point.is_simulated)}});
   return row;

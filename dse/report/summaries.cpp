@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "dse/report/table.hpp"
 #include "dse/report/warnings.hpp"
@@ -83,26 +82,93 @@ std::string timing_lines(const Point& point, bool is_simulated) {
   return table.text();
 }
 
+/// The first variant of each.
+std::vector<const Variant*> precisions_of(const Plan& plan) {
+  std::vector<const Variant*> found;
+  for (const Variant& variant : plan.variants) {
+    if (std::ranges::count(found, variant.precision, &Variant::precision) == 0) {
+      found.push_back(&variant);
+    }
+  }
+  return found;
+}
+
+std::vector<std::string> accuracy_cells(const Variant& variant, const Limits& limits) {
+  const Accuracy all = variant.accuracy.value();
+  const Accuracy judged = variant.held_out.value_or(all);
+  const auto points = [&](double fraction) {
+    return fmt::format("{:.{}f}", 100 * fraction, variant.held_out ? 2 : 1);
+  };
+  std::vector<std::string> cells{variant.precision,
+                                 with_commas(weight_bits(*variant.space.base.arithmetic)),
+                                 percentage(all.top1)};
+  if (variant.logits_top1) cells.push_back(percentage(*variant.logits_top1));
+  cells.insert(cells.end(), {percentage(all.float_top1), points(judged.drop()),
+                             points(judged.drop_low) + " to " + points(judged.drop_high)});
+  if (!limits.accuracy_drop) {
+    cells.push_back(with_commas(all.images));
+  } else if (!is_within(variant.drop(), *limits.accuracy_drop)) {
+    cells.emplace_back("missed");
+  } else {
+    cells.emplace_back(judged.drop_high <= *limits.accuracy_drop ? "confirmed"
+                                                                 : "met, unconfirmed");
+  }
+  return cells;
+}
+
+std::string widths_text(const Arithmetic& arithmetic, int layer) {
+  const std::string output = fmt::format("a{}", arithmetic.output_format(layer).width);
+  if (!arithmetic.network->layers[layer].multiplies()) return output;
+  const auto& weights = std::get<FixedFormat>(arithmetic.layers[layer].formats.weights);
+  return fmt::format("w{} {}", weights.width, output);
+}
+
 }  // namespace
 
 std::string accuracy_summary(const Plan& plan) {
-  Table table({{"precision", Align::Left},
-               {"top-1"},
-               {"float"},
-               {"drop, points"},
-               {"95% interval"},
-               {"images"}});
-  std::set<std::string> shown;
-  for (const Variant& variant : plan.variants) {
-    if (!variant.accuracy || !shown.insert(variant.precision).second) continue;
-    const Accuracy& accuracy = *variant.accuracy;
-    table.add_row(
-        {variant.precision, percentage(accuracy.top1), percentage(accuracy.float_top1),
-         fmt::format("{:.1f}", 100 * accuracy.drop()),
-         fmt::format("{:.1f} to {:.1f}", 100 * accuracy.drop_low, 100 * accuracy.drop_high),
-         with_commas(accuracy.images)});
+  const Variant& first = plan.variants.front();
+  if (!first.accuracy) {
+    return first.space.base.network().has_weights
+               ? "Accuracy is unknown: the study has no labelled data.\n"
+               : "Accuracy is unknown: the network has no weights, so all widths are the worst "
+                 "case.\n";
   }
-  return shown.empty() ? "Accuracy is unknown: the study has no labelled data.\n" : table.text();
+  std::vector<Column> columns{{"precision", Align::Left}, {"weight bits"}, {"top-1"}};
+  if (first.logits_top1) columns.push_back({"on the logits"});
+  columns.insert(columns.end(), {{"float"},
+                                 {first.held_out ? "held-out drop, points" : "drop, points"},
+                                 {"95% interval"},
+                                 first.held_out ? Column{"limit", Align::Left} : Column{"images"}});
+  Table table(columns);
+  for (const Variant* variant : precisions_of(plan)) {
+    table.add_row(accuracy_cells(*variant, plan.limits));
+  }
+  if (!first.held_out) return table.text();
+  return fmt::format(
+      "{}Top-1 is on all {} images. Ranges and widths were fitted to {} of them, and the drop is "
+      "on the other {}.\n",
+      table.text(), with_commas(first.accuracy->images),
+      with_commas(first.accuracy->images - first.held_out->images),
+      with_commas(first.held_out->images));
+}
+
+std::string widths_summary(const Plan& plan) {
+  std::vector<const Variant*> searched = precisions_of(plan);
+  std::erase_if(searched, [](const Variant* variant) { return !variant->is_searched; });
+  if (searched.empty()) return "";
+  std::vector<Column> columns{{"layer", Align::Left}};
+  for (const Variant* variant : searched) columns.push_back({variant->precision});
+  Table table(columns);
+  const Network& network = searched.front()->space.base.network();
+  for (int layer = 0; layer < network.size(); ++layer) {
+    if (keeps_format(network, layer)) continue;
+    std::vector<std::string> cells{network.layers[layer].name};
+    for (const Variant* variant : searched) {
+      cells.push_back(widths_text(*variant->space.base.arithmetic, layer));
+    }
+    table.add_row(cells);
+  }
+  return table.text() + "\n";
 }
 
 std::string front_summary(const Sweep& sweep) {

@@ -2,29 +2,58 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <set>
 
+#include "dse/report/table.hpp"
 #include "dse/search/verdict.hpp"
 #include "models/hardware/calibration.hpp"
 #include "sim/systems/simulation.hpp"
 
 namespace dse {
 
+namespace {
+
+/// Nothing if the held-out images are enough to tell a drop of `limit` from one of twice that.
+std::optional<std::string> scarcity_warning(std::int64_t held_out_images, double limit) {
+  // A loss of one image in a hundred comes with about five that change either way, and so has a 95%
+  // interval of 2 * sqrt(5 * limit / images) on either side.
+  constexpr double lost_images_needed = 20;
+  if (limit == 0) {
+    return fmt::format(
+        "{} held-out images can show that none of them is lost, but no data can "
+        "confirm a drop of 0",
+        with_commas(held_out_images));
+  }
+  const double needed = std::min(lost_images_needed / limit, 1e15);
+  if (static_cast<double>(held_out_images) >= needed) return std::nullopt;
+  return fmt::format(
+      "{} held-out images are too few to resolve a drop of {:g} points: a precision that meets the "
+      "limit on them may lose more on others, and the search stays wide. Give about {} or more",
+      with_commas(held_out_images), 100 * limit, with_commas(std::llround(needed)));
+}
+
+}  // namespace
+
 std::vector<std::string> accuracy_warnings(const Plan& plan) {
   constexpr double alarming_drop = 0.1;
   std::set<std::string> warnings;
   for (const Variant& variant : plan.variants) {
     if (!variant.accuracy) continue;
+    if (variant.held_out && plan.limits.accuracy_drop) {
+      const auto scarcity = scarcity_warning(variant.held_out->images, *plan.limits.accuracy_drop);
+      if (scarcity) warnings.insert(*scarcity);
+    }
     if (variant.accuracy->float_near_chance) {
-      return {
+      warnings.insert(
           fmt::format("float's top-1 is {:.1f}%, near chance: the preprocessing is probably wrong; "
                       "check data.scale, data.mean and data.std",
-                      100 * variant.accuracy->float_top1)};
-    }
-    if (variant.accuracy->drop() > alarming_drop) {
+                      100 * variant.accuracy->float_top1));
+    } else if (variant.accuracy->drop() > alarming_drop) {
       warnings.insert(
-          fmt::format("{} loses {:.1f} points of top-1; `dse infer` on one of its designs shows "
-                      "which layers overflow",
+          fmt::format("{} loses {:.1f} points of top-1; `dse infer` at that precision shows "
+                      "which layer loses the most",
                       variant.precision, 100 * variant.accuracy->drop()));
     }
   }

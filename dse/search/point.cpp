@@ -43,11 +43,9 @@ std::optional<double> Point::top1() const {
 double Point::size() const { return design_size(*design.board, figures.resources); }
 
 std::optional<std::string> missed_limit(const Point& point, const Limits& limits) {
-  const auto& accuracy = point.variant->accuracy;
-  // One image more or less is far above the rounding of two fractions.
-  if (limits.accuracy_drop && accuracy && accuracy->drop() > *limits.accuracy_drop + 1e-12) {
-    return fmt::format("it loses {:.4g} of top-1, and limits.accuracy_drop is {}", accuracy->drop(),
-                       *limits.accuracy_drop);
+  if (limits.accuracy_drop && !is_within(point.variant->drop(), *limits.accuracy_drop)) {
+    return fmt::format("it loses {:.4g} of top-1, and limits.accuracy_drop is {}",
+                       point.variant->drop(), *limits.accuracy_drop);
   }
   if (limits.fps && point.fps() < *limits.fps) {
     return fmt::format("it reaches {:.6g} frames/s, and limits.fps is {}", point.fps(),

@@ -80,6 +80,17 @@ bool might_deadlock(const Design& design) {
   return false;
 }
 
+/// The variants that are accurate enough, or else the nearest one, to say how far off it is.
+std::vector<const Variant*> worth_searching(const Plan& plan) {
+  std::vector<const Variant*> variants;
+  for (const Variant& variant : plan.variants) {
+    if (is_within(variant.drop(), plan.limits.accuracy_drop.value_or(1)))
+      variants.push_back(&variant);
+  }
+  if (variants.empty()) variants = {&*std::ranges::min_element(plan.variants, {}, &Variant::drop)};
+  return variants;
+}
+
 class Sweeper {
  public:
   Sweeper(const Plan& plan, const ReportProgress& report) : plan_(plan), report_(report) {}
@@ -114,15 +125,15 @@ class Sweeper {
   std::vector<Point>& front() { return result_.front; }
 
   void search() {
-    const std::vector<Variant>& variants = plan_.variants;
+    const std::vector<const Variant*> variants = worth_searching(plan_);
     std::vector<Exploration> found(variants.size());
     Phase phase("searching", variants.size(), report_);
     tbb::parallel_for(std::size_t{0}, variants.size(), [&](std::size_t index) {
       found[index] =
-          explore(variants[index].space, [&](double done) { phase.update(index, done); });
+          explore(variants[index]->space, [&](double done) { phase.update(index, done); });
     });
     for (std::size_t index = 0; index < variants.size(); ++index) {
-      const Variant& variant = variants[index];
+      const Variant& variant = *variants[index];
       double designs = 1;
       for (const auto& options : variant.space.options)
         designs *= static_cast<double>(options.size());

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "dse/search/point.hpp"
@@ -21,9 +19,6 @@ struct Sweep {
   std::vector<std::string> notes;
   std::string failure;  ///< why the front is empty
 };
-
-/// Called with the phase and the fraction of it that is done; never from two threads at once.
-using ReportProgress = std::function<void(std::string_view, double)>;
 
 /// Searches every variant of `plan`, which must outlive the result, and simulates about
 /// `simulations` points of the front.

@@ -34,15 +34,15 @@ int nearest_option(const DesignSpace& space, int layer, std::int64_t wanted_reus
 
 std::vector<Candidate> uniform_reuse_designs(const DesignSpace& space) {
   const Network& network = space.base.network();
-  std::size_t most_weights = 1;
-  for (const Layer& layer : network.layers)
-    most_weights = std::max(most_weights, layer.weights.size());
+  std::int64_t most_weights = 1;
+  for (int layer = 0; layer < network.size(); ++layer)
+    most_weights = std::max(most_weights, network.weight_count(layer));
 
   std::vector<Candidate> designs;
-  for (std::size_t reuse = 1; reuse < 2 * most_weights; reuse *= 2) {
+  for (std::int64_t reuse = 1; reuse < 2 * most_weights; reuse *= 2) {
     std::vector<int> options(network.size());
     for (int layer = 0; layer < network.size(); ++layer) {
-      options[layer] = nearest_option(space, layer, static_cast<std::int64_t>(reuse));
+      options[layer] = nearest_option(space, layer, reuse);
     }
     if (designs.empty() || options != designs.back().options)
       designs.push_back(evaluate(space, options));

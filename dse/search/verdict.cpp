@@ -48,10 +48,8 @@ std::optional<std::string> explain_excess(const Design& design, const Figures& f
 
 std::string explain_failure(const std::vector<Point>& missed, const Limits& limits) {
   const Point& nearest = *std::ranges::min_element(missed, {}, [&](const Point& point) {
-    const auto& accuracy = point.variant->accuracy;
-    const double excess_drop = limits.accuracy_drop && accuracy
-                                   ? std::max(accuracy->drop() - *limits.accuracy_drop, 0.0)
-                                   : 0;
+    const double excess_drop =
+        std::max(point.variant->drop() - limits.accuracy_drop.value_or(1), 0.0);
     return std::tuple(overrun(point), excess_drop, slowness(point, limits));
   });
   const std::string& precision = nearest.variant->precision;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "dse/study/options.hpp"
 #include "dse/study/plan.hpp"
 #include "dse/study/study.hpp"
 #include "models/formats/spelling.hpp"
@@ -13,16 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Pairs = std::vector<std::string>;
-
-std::string in_quotes(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') escaped += '\\';
-    const auto byte = static_cast<unsigned char>(letter);
-    escaped += std::iscntrl(byte) != 0 ? fmt::format("\\x{:02x}", byte) : std::string(1, letter);
-  }
-  return '"' + escaped + '"';
-}
 
 /// Quoted if any YAML reader would take it for a number, a truth value or nothing.
 std::string layer_name(const Layer& layer) {
@@ -53,11 +44,26 @@ Word word(std::span<const Word> words, auto value) {
   return words[static_cast<std::size_t>(value)];
 }
 
+std::string size_text(const PictureSize& size) {
+  return fmt::format("[{}, {}]", size.height, size.width);
+}
+
 std::string data_line(const DataSource& data, const fs::path& folder) {
   Pairs pairs;
-  if (!data.images.empty()) pairs.push_back("images: " + path_from(folder, data.images));
-  if (!data.labels.empty()) pairs.push_back("labels: " + path_from(folder, data.labels));
-  if (!data.folder.empty()) pairs.push_back("folder: " + path_from(folder, data.folder));
+  for (const auto& [key, path] : {std::pair{"images", data.images},
+                                  {"labels", data.labels},
+                                  {"folder", data.folder},
+                                  {"mean_image", data.mean_image}}) {
+    if (!path.empty()) pairs.push_back(fmt::format("{}: {}", key, path_from(folder, path)));
+  }
+  if (!data.label_column.empty()) pairs.push_back("label_column: " + in_quotes(data.label_column));
+  if (data.resize) pairs.push_back("resize: " + size_text(*data.resize));
+  if (data.shorter_side) pairs.push_back(fmt::format("resize: {}", *data.shorter_side));
+  if (data.crop) pairs.push_back("crop: " + size_text(*data.crop));
+  if (data.channel_order != ChannelOrder::Rgb) {
+    pairs.push_back(
+        fmt::format("channel_order: {}", word(channel_order_words, data.channel_order)));
+  }
   pairs.push_back(fmt::format("scale: {}", data.scale));
   if (!data.mean.empty()) pairs.push_back(fmt::format("mean: [{}]", fmt::join(data.mean, ", ")));
   if (!data.deviation.empty()) {
@@ -100,30 +106,55 @@ std::string folding_text(const Network& network, int index, const LayerHardware&
                      hardware.parallel, text);
 }
 
+/// Those that the model decides are left out: written down, they would go before its quantisers.
+Pairs format_pairs(const Arithmetic& arithmetic, int index) {
+  const Network& network = *arithmetic.network;
+  const LayerFormats& formats = arithmetic.layers[index].formats;
+  Pairs pairs;
+  if (!formats.has_own_output && formats.scale == 1) {
+    pairs.push_back("activations: " + format_text(formats.output));
+  }
+  if (!network.layers[index].multiplies()) return pairs;
+  if (!formats.has_own_weights) {
+    pairs.push_back("weights: " + format_text(formats.weights));
+    pairs.push_back("bias: " + format_text(formats.bias));
+  }
+  pairs.push_back("accumulator: " +
+                  (formats.accumulator ? format_text(*formats.accumulator) : "exact"));
+  return pairs;
+}
+
 std::string layer_text(const Design& design, int index) {
   const Network& network = design.network();
   const Layer& layer = network.layers[index];
-  const LayerFormats& formats = design.arithmetic->layers[index].formats;
   const LayerHardware& hardware = design.layers[index];
-  std::string text =
-      fmt::format("  {}: {{activations: {}", layer_name(layer), format_text(formats.output));
+  Pairs pairs = format_pairs(*design.arithmetic, index);
   if (layer.multiplies()) {
-    text += fmt::format(", weights: {}, bias: {}, accumulator: {}", format_text(formats.weights),
-                        format_text(formats.bias),
-                        formats.accumulator ? format_text(*formats.accumulator) : "exact");
-    text += fmt::format(
+    pairs.back() += fmt::format(
         ",\n    {}, multiplier: {}, memory: {}, partition: {}, banks: {}, ports: {}",
         folding_text(network, index, hardware), word(multiplier_words, hardware.multiplier),
         word(memory_words, hardware.memory), word(partition_words, hardware.partition),
         count_or_auto(hardware.banks), hardware.ports);
+  } else if (takes_multiplier(*design.arithmetic, index)) {
+    pairs.push_back(fmt::format("multiplier: {}", word(multiplier_words, hardware.multiplier)));
   }
   if (!layer.inputs.empty()) {
-    text += ", fifo_depth: " + fifo_text(network, layer, hardware.fifo_depths);
+    pairs.push_back("fifo_depth: " + fifo_text(network, layer, hardware.fifo_depths));
   }
-  return text + "}\n";
+  return fmt::format("  {}: {{{}}}\n", layer_name(layer), fmt::join(pairs, ", "));
 }
 
 }  // namespace
+
+std::string in_quotes(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') escaped += '\\';
+    const auto byte = static_cast<unsigned char>(letter);
+    escaped += std::iscntrl(byte) != 0 ? fmt::format("\\x{:02x}", byte) : std::string(1, letter);
+  }
+  return '"' + escaped + '"';
+}
 
 std::string design_yaml(const Design& design, const Provenance& provenance,
                         const fs::path& folder) {
@@ -131,14 +162,16 @@ std::string design_yaml(const Design& design, const Provenance& provenance,
   const Dma& dma = design.dma;
   const bool is_board_file = fs::path(provenance.board).is_absolute();
   std::string text = fmt::format("version: 1\nmodel: {}\n", path_from(folder, provenance.model));
+  if (!provenance.weights.empty()) {
+    text += fmt::format("weights: {}\n", path_from(folder, provenance.weights));
+  }
   if (!provenance.model_hash.empty())
     text += fmt::format("model_hash: {}\n", provenance.model_hash);
   if (provenance.data) text += data_line(*provenance.data, folder);
   text += fmt::format("board: {}\nclock_mhz: {}\n",
                       is_board_file ? path_from(folder, provenance.board) : provenance.board,
                       design.clock_mhz);
-  text += fmt::format("softmax: {}\n",
-                      network.layers.back().kind == LayerKind::Argmax ? "argmax" : "none");
+  text += fmt::format("softmax: {}\n", word(softmax_words, provenance.softmax));
   text += fmt::format("dataflow: {{io: {}, output_fifo_depth: {}}}\n", word(io_words, design.io),
                       count_or_auto(design.output_fifo_depth));
   text += fmt::format(

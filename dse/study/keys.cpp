@@ -16,14 +16,18 @@ struct Section {
 };
 
 Names top_keys() {
-  return {"version",      "model",     "model_hash", "data",     "board", "clock_mhz", "target",
-          "architecture", "precision", "softmax",    "dataflow", "dma",   "layers",    "limits"};
+  return {"version", "model",     "weights", "model_hash",   "data",
+          "board",   "clock_mhz", "target",  "architecture", "precision",
+          "softmax", "dataflow",  "dma",     "layers",       "limits"};
 }
 
 std::vector<Section> sections() {
   return {
-      {"data", {"images", "labels", "folder", "scale", "mean", "std", "limit"}},
-      {"precision", {"input", "weights", "bias", "accumulator", "activations", "output"}},
+      {"data",
+       {"images", "labels", "folder", "scale", "mean", "std", "limit", "mean_image", "resize",
+        "crop", "channel_order", "label_column"}},
+      {"precision",
+       {"input", "weights", "bias", "accumulator", "activations", "output", "rounding"}},
       {"dataflow",
        {"io", "reuse", "parallel", "convolution", "multiplier", "memory", "partition", "banks",
         "ports", "fifo_depth", "output_fifo_depth"}},
@@ -35,7 +39,7 @@ std::vector<Section> sections() {
 Names layer_keys() {
   return {"weights",   "bias",  "accumulator", "activations", "output",     "reuse",
           "pe",        "simd",  "parallel",    "convolution", "multiplier", "memory",
-          "partition", "banks", "ports",       "fifo_depth"};
+          "partition", "banks", "ports",       "fifo_depth",  "rounding"};
 }
 
 bool contains(const Names& names, std::string_view name) {
@@ -89,14 +93,6 @@ void check_built(const Setting& study) {
       Origin{key, section->name_location}.refuse("not supported by this version; remove it");
     }
   }
-  if (const Setting* weights = study.find("weights")) {
-    Origin{"weights", weights->name_location}.refuse(
-        "a separate weights file is not supported by this version; a format for the weights "
-        "belongs under `precision:`");
-  }
-  if (const Setting* softmax = study.find("softmax"); softmax != nullptr && softmax->is("table")) {
-    softmax->origin.refuse("table is not supported by this version; use none or argmax");
-  }
 }
 
 /// Removes the file's `losers` from a section if --set gave it `winner`.
@@ -124,8 +120,8 @@ void check_keys(const Setting& study) {
 
 void yield_to_flags(Setting& study) {
   if (Setting* data = study.find("data")) {
-    supersede(*data, "images", {"folder", "labels"});
-    supersede(*data, "folder", {"images", "labels"});
+    supersede(*data, "images", {"folder", "labels", "label_column"});
+    supersede(*data, "folder", {"images", "labels", "label_column"});
   }
   if (Setting* layers = study.find("layers")) {
     for (Setting& layer : layers->children) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dse/study/outputs.hpp"
 #include "models/formats/spelling.hpp"
 
 namespace dse {
@@ -27,11 +28,29 @@ void check_keys_apply(const Layer& layer, const LayerKeys& keys) {
     if (key == "fifo_depth" && layer.inputs.empty()) {
       origin.refuse("the input has no FIFO before it; give the depth to the layer that reads it");
     }
-    if (layer.multiplies() || key == "fifo_depth" || key == "activations") continue;
+    constexpr auto for_all_layers =
+        std::to_array<Word>({"activations", "rounding", "multiplier", "fifo_depth"});
+    if (layer.multiplies() || std::ranges::count(for_all_layers, key) > 0) continue;
     origin.refuse(
         fmt::format("{} layers have no weights, and their folding follows their input stream; "
-                    "they take only `activations` and `fifo_depth`",
-                    to_string(layer.kind)));
+                    "they take only `{}`",
+                    to_string(layer.kind), fmt::join(for_all_layers, "`, `")));
+  }
+}
+
+/// Refuses the keys that would have no effect beside what the model or the layer's input decides.
+void check_formats_apply(const Network& network, int index, const PrecisionKeys& keys) {
+  const Layer& layer = network.layers[index];
+  if (keys.bias.given() && !layer.weight_steps.empty() && !keys.weights.given()) {
+    keys.bias.origin.refuse(
+        "the model quantises this layer's weights and bias; give `weights` too");
+  }
+  if (keys.rounding.given() && !keys.activations.given() &&
+      (layer.quantiser || keeps_format(network, index))) {
+    keys.rounding.origin.refuse(fmt::format("{}; give `activations` too",
+                                            layer.quantiser
+                                                ? "the model's own quantiser rounds this layer"
+                                                : "this layer keeps its input's format"));
   }
 }
 
@@ -55,17 +74,24 @@ bool has_key(const LayerKeys& keys, std::string_view key) {
   return std::ranges::any_of(keys.given, [&](const auto& given) { return given.first == key; });
 }
 
+bool has_format(const Choice<FormatChoice>& choice) {
+  return std::ranges::any_of(choice.values, [](const FormatChoice& value) {
+    return std::holds_alternative<Format>(value);
+  });
+}
+
 void note_pinned(const std::string& flagged, const Network& network,
                  const std::vector<LayerKeys>& layers, Notes& notes) {
   const std::string key = flagged.substr(flagged.find('.') + 1);
+  const std::vector<int> outputs = output_layers(network);
   for (int layer = 0; layer < network.size(); ++layer) {
-    const bool is_end =
-        (key == "input" && layer == 0) || (key == "output" && layer == output_layer(network));
+    const bool is_end = (key == "input" && layer == 0) ||
+                        (key == "output" && std::ranges::count(outputs, layer) > 0);
     const std::string layer_key = is_end ? "activations" : key;
     const LayerKeys& keys = layers[layer];
-    if (!has_key(keys, layer_key) && !(key == "reuse" && keys.pe.given() && keys.simd.given())) {
-      continue;
-    }
+    const bool is_implied = (key == "reuse" && keys.pe.given() && keys.simd.given()) ||
+                            (key == "rounding" && has_format(keys.precision.activations));
+    if (!has_key(keys, layer_key) && !is_implied) continue;
     notes.add(fmt::format("--set {} does not change the layers that `layers:` pins "
                           "(set layers.NAME.{} for those)",
                           flagged, layer_key),
@@ -75,16 +101,12 @@ void note_pinned(const std::string& flagged, const Network& network,
 
 }  // namespace
 
-int output_layer(const Network& network) {
-  const Layer& last = network.layers.back();
-  return last.kind == LayerKind::Argmax ? last.inputs.front() : network.size() - 1;
-}
-
 std::vector<LayerKeys> match_layers(const Study& study, const Network& network, Notes& notes) {
   std::vector<LayerKeys> layers(network.layers.size());
   for (const LayerKeys& keys : study.layers) {
     const int index = find_layer(network, keys);
     check_keys_apply(network.layers[index], keys);
+    check_formats_apply(network, index, keys.precision);
     check_feeders(network, network.layers[index], keys);
     layers[index] = keys;
   }

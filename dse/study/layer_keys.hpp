@@ -11,7 +11,4 @@ namespace dse {
 /// keys that do not fit the network, and notes each --set that `layers:` keeps from taking effect.
 std::vector<LayerKeys> match_layers(const Study& study, const Network& network, Notes& notes);
 
-/// The layer that `precision.output` concerns.
-int output_layer(const Network& network);
-
 }  // namespace dse

@@ -47,13 +47,16 @@ class LayerExpander {
 
   Options expand() {
     Options options(1);
-    if (layer_.multiplies()) {
-      options = foldings();
+    if (layer_.multiplies()) options = foldings();
+    if (takes_multiplier(*base_.arithmetic, index_)) {
       vary(options, &LayerHardware::multiplier,
            candidates(&DataflowKeys::multiplier, {MultiplierKind::Dsp},
                       {MultiplierKind::Dsp, MultiplierKind::Lut}));
-      options = with_storage(options);
+    } else if (own_.dataflow.multiplier.given() && base_.arithmetic->is_fixed()) {
+      own_.dataflow.multiplier.origin.refuse(
+          fmt::format("{} has no multipliers in these formats; remove this key", layer_.name));
     }
+    if (layer_.multiplies()) options = with_storage(options);
     vary(options, &LayerHardware::fifo_depths, fifo_depths());
     std::ranges::sort(options);
     options.erase(std::unique(options.begin(), options.end()), options.end());
@@ -123,8 +126,25 @@ class LayerExpander {
 
   // Folding.
 
-  Counts legal_pe(Datapath datapath) const { return widen(divisors(work(datapath).outputs)); }
-  Counts legal_simd(Datapath datapath) const { return widen(divisors(work(datapath).inputs)); }
+  Counts legal_pe(Datapath datapath) const {
+    const Workload matrix = work(datapath);
+    std::vector<int> found = divisors(matrix.outputs);
+    std::erase_if(found, [&](int pe) { return !matrix.allows(pe, matrix.inputs); });
+    return widen(found);
+  }
+
+  /// Those that agree with the layer's own pe.
+  Counts legal_simd(Datapath datapath) const {
+    const Workload matrix = work(datapath);
+    const Counts pes = own_.pe.values_or({1});
+    std::vector<int> found = divisors(matrix.inputs);
+    std::erase_if(found, [&](int simd) {
+      return std::ranges::none_of(
+          pes, [&](std::int64_t pe) { return matrix.allows(static_cast<int>(pe), simd); });
+    });
+    return widen(found);
+  }
+
   Counts legal_parallels(Datapath datapath) const {
     return widen(legal_parallel(work(datapath), base_.io));
   }
@@ -204,7 +224,8 @@ class LayerExpander {
     const std::set<Datapath> paths = datapaths();
     const bool is_split = own_.pe.given() || own_.simd.given();
     require_legal(own_.pe, paths, &LayerExpander::legal_pe);
-    require_legal(own_.simd, paths, &LayerExpander::legal_simd);
+    require_legal(own_.simd, paths, &LayerExpander::legal_simd,
+                  own_.pe.given() && layer_.groups > 1 ? " with its pe" : "");
     require_legal(own_.dataflow.reuse, paths, &LayerExpander::legal_reuses,
                   is_split ? " with its pe and simd" : "");
     require_legal(own_.dataflow.parallel, paths, &LayerExpander::legal_parallels);
@@ -302,6 +323,11 @@ class LayerExpander {
 std::vector<LayerHardware> layer_options(const Design& base, int layer, const DataflowKeys& wide,
                                          const LayerKeys& own, OptionRules rules, Notes& notes) {
   return LayerExpander(base, layer, wide, own, rules, notes).expand();
+}
+
+bool takes_multiplier(const Arithmetic& arithmetic, int layer) {
+  return arithmetic.network->layers[layer].multiplies() ||
+         (layer > 0 && arithmetic.is_fixed() && has_multipliers(arithmetic, layer));
 }
 
 std::optional<std::string> winograd_refusal(const Arithmetic& arithmetic, int layer) {

@@ -20,6 +20,9 @@ struct OptionRules {
 std::vector<LayerHardware> layer_options(const Design& base, int layer, const DataflowKeys& wide,
                                          const LayerKeys& own, OptionRules rules, Notes& notes);
 
+/// Whether the `multiplier` key makes a difference to a layer.
+bool takes_multiplier(const Arithmetic& arithmetic, int layer);
+
 /// Why Winograd cannot compute a layer that multiplies, in its formats; nothing if it can.
 std::optional<std::string> winograd_refusal(const Arithmetic& arithmetic, int layer);
 

@@ -7,10 +7,10 @@
 
 #include "dse/study/layer_keys.hpp"
 #include "dse/study/options.hpp"
+#include "dse/study/precision_search.hpp"
 #include "dse/study/study.hpp"
 #include "dse/study/variants.hpp"
 #include "models/formats/model_file.hpp"
-#include "models/layers/inference.hpp"
 #include "models/support/files.hpp"
 
 namespace dse {
@@ -18,78 +18,189 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum class Purpose : std::uint8_t { Sweep, Outline, Design };
+/// Outline and Inference take what has no hardware too.
+enum class Purpose : std::uint8_t { Sweep, Outline, Inference, Design };
 
 std::string checked_hash(const Study& study) {
-  const std::string bytes = read_file(study.provenance.model);
-  std::string hash = fmt::format(
-      "crc32-{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+  uLong crc = 0;
+  for (const fs::path& file : {study.provenance.model, study.provenance.weights}) {
+    if (file.empty()) continue;
+    const std::string bytes = read_file(file);
+    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  }
+  std::string hash = fmt::format("crc32-{:08x}", crc);
   const std::string& expected = study.provenance.model_hash;
   if (!expected.empty() && expected != hash) {
-    study.hash_origin.refuse(
-        fmt::format("{} is not the model that this was written for: its hash is {}. Sweep again, "
-                    "or remove model_hash to use it all the same",
-                    study.provenance.model.string(), hash));
+    const fs::path& weights = study.provenance.weights;
+    study.hash_origin.refuse(fmt::format(
+        "{}{} is not the model that this was written for: its hash is {}. Sweep again, "
+        "or remove model_hash to use it all the same",
+        study.provenance.model.string(), weights.empty() ? "" : " with " + weights.string(), hash));
   }
   return hash;
 }
 
 std::shared_ptr<const Network> load_study_network(const Study& study) {
   return located(study.model_origin.location, [&] {
-    Network network = load_network(study.provenance.model);
-    if (study.softmax) network = with_softmax_mode(std::move(network), *study.softmax);
-    return std::make_shared<const Network>(std::move(network));
+    const Provenance& from = study.provenance;
+    return std::make_shared<const Network>(with_outputs_joined(
+        with_softmax_mode(load_network(from.model, from.weights), from.softmax)));
   });
 }
 
-/// Turns a Study into a Plan, reading the data set and running it in float at most once.
+/// "norm1 (LRN), deconv1 (transposed convolution)"; empty if there are none.
+std::string float_only_layers(const Network& network) {
+  std::vector<std::string> names;
+  for (const Layer& layer : network.layers) {
+    if (layer.kind == LayerKind::ResponseNorm) names.push_back(layer.name + " (LRN)");
+    if (layer.kind == LayerKind::TransposedConvolution) {
+      names.push_back(layer.name + " (transposed convolution)");
+    }
+  }
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
+/// Turns a Study into a Plan, reading the data set at most once.
 class Planner {
  public:
-  Planner(const Study& study, Purpose purpose)
-      : study_(study),
-        purpose_(purpose),
-        hash_(checked_hash(study)),
-        network_(load_study_network(study)),
-        layers_(match_layers(study, *network_, notes_)) {}
+  Planner(Study study, Purpose purpose, const ReportProgress& report)
+      : study_(std::move(study)), purpose_(purpose), report_(report) {
+    const bool is_as_defined = takes_float() && study_.is_bare_model && !study_.has_precision;
+    Provenance& provenance = study_.provenance;
+    provenance.softmax =
+        study_.softmax.value_or(is_as_defined ? SoftmaxMode::Table : SoftmaxMode::None);
+    provenance.model_hash = checked_hash(study_);
+    network_ = load_study_network(study_);
+    if (is_as_defined) {
+      study_.precision.activations.values = {Format(FloatFormat{32})};
+    } else {
+      allow_for_float_only_layers();
+    }
+    layers_ = match_layers(study_, *network_, notes_);
+  }
 
   Plan plan() {
     Plan plan{.name = study_.file.stem(), .provenance = study_.provenance, .limits = study_.limits};
-    plan.provenance.model_hash = hash_;
     const Combinations combinations = combine_choices(study_, layers_, *network_);
-    for (const PrecisionRequest& precision : combinations.precisions) {
-      const std::shared_ptr<const Arithmetic> arithmetic = settle(precision);
-      for (Design base : combinations.bases) {
-        base.arithmetic = arithmetic;
-        plan.variants.push_back({precision.label, space(std::move(base), combinations.count())});
-      }
+    const bool scores = purpose_ == Purpose::Sweep && can_score();
+    for (const PrecisionRequest& request : combinations.precisions) {
+      const std::shared_ptr<const Arithmetic> arithmetic = settle(request);
+      add_variants(plan, combinations, arithmetic,
+                   scored({request.label},
+                          scores ? std::optional(evaluation().score(*arithmetic)) : std::nullopt));
     }
-    if (purpose_ == Purpose::Sweep) measure_accuracy(plan.variants);
+    if (scores && study_.limits.accuracy_drop) add_searched(plan, combinations);
     plan.notes = notes_.lines();
     return plan;
   }
 
  private:
-  const DataSet& data() {
-    if (!data_) {
+  bool takes_float() const {
+    return purpose_ == Purpose::Outline || purpose_ == Purpose::Inference;
+  }
+
+  void allow_for_float_only_layers() {
+    const std::string names = float_only_layers(*network_);
+    if (names.empty() || study_.first_float) return;
+    if (!takes_float()) {
+      throw InputError(study_.model_origin.location,
+                       fmt::format("there is no hardware for {}; `dse inspect` and `dse infer` "
+                                   "take this model, in float",
+                                   names));
+    }
+    notes_.add("the network stays in float32, since these layers have no fixed-point form", names);
+    study_.precision = {.activations = {{Format(FloatFormat{32})}}};
+    study_.input = study_.output = {};
+    for (LayerKeys& layer : study_.layers) layer.precision = {};
+  }
+
+  Evaluation& evaluation() {
+    if (!evaluation_) {
       const DataSource source = study_.provenance.data.value_or(DataSource{});
-      for (const fs::path& path : {source.images, source.labels, source.folder}) {
+      for (const fs::path& path :
+           {source.images, source.labels, source.folder, source.mean_image}) {
         if (path.empty() || fs::exists(path)) continue;
         study_.data_origin.refuse(fmt::format("cannot find {}", path.string()));
       }
-      data_ = located(study_.data_origin.location, [&] { return load_data(source, *network_); });
+      evaluation_.emplace(
+          network_,
+          located(study_.data_origin.location, [&] { return load_data(source, *network_); }),
+          study_.limits.accuracy_drop.has_value());
     }
-    return *data_;
+    return *evaluation_;
   }
 
-  const FloatRun& float_run() {
-    if (!float_run_) float_run_ = measure_ranges(network_, data().images);
-    return *float_run_;
+  /// Refuses a limit on accuracy that could not be checked.
+  bool can_score() {
+    const bool can = network_->has_weights && study_.has_images() && evaluation().has_labels();
+    if (!study_.limits.accuracy_drop) return can;
+    const Origin& origin = study_.accuracy_origin;
+    if (!network_->has_weights) {
+      origin.refuse("the network has no weights, so its accuracy is unknown; remove this limit");
+    }
+    if (!can) origin.refuse("needs images with labels; name them under `data:`");
+    if (evaluation().image_count() < 2) {
+      origin.refuse(
+          "needs some images for the ranges and others to confirm them, but there is one");
+    }
+    return true;
   }
 
-  std::shared_ptr<const Arithmetic> settle(const PrecisionRequest& precision) {
+  std::shared_ptr<const Arithmetic> settle(const PrecisionRequest& request) {
     const std::vector<Range> ranges =
-        precision.needs_ranges() ? float_run().ranges : std::vector<Range>{};
-    return settle_arithmetic(network_, choose_formats(*network_, precision.layers, ranges));
+        request.needs_ranges(*network_) ? evaluation().ranges() : std::vector<Range>{};
+    return settle_arithmetic(network_, choose_formats(*network_, request.layers, ranges));
+  }
+
+  static Variant scored(Variant variant, const std::optional<Score>& score) {
+    if (!score) return variant;
+    variant.accuracy = score->all;
+    variant.held_out = score->held_out;
+    variant.logits_top1 = score->logits_top1;
+    return variant;
+  }
+
+  /// One like `pattern` for each base.
+  void add_variants(Plan& plan, const Combinations& combinations,
+                    const std::shared_ptr<const Arithmetic>& arithmetic, const Variant& pattern) {
+    for (Design base : combinations.bases) {
+      base.arithmetic = arithmetic;
+      plan.variants.emplace_back(pattern).space = space(std::move(base), combinations.count());
+    }
+  }
+
+  void add_searched(Plan& plan, const Combinations& combinations) {
+    const double work_budget =
+        precision_work_budget / static_cast<double>(combinations.starts.size());
+    for (const PrecisionRequest& start : combinations.starts) {
+      PrecisionSearch search = search_precision(
+          network_, start, evaluation(), study_.limits.accuracy_drop.value(), report_, work_budget);
+      if (search.found.empty()) {
+        notes_.add("limits.accuracy_drop finds no width to choose, since all are pinned",
+                   start.label);
+      }
+      if (search.was_cut_short) {
+        notes_.add(
+            "the precision search was cut short to bound its time, and may have missed "
+            "narrower widths",
+            "from " + start.label);
+      }
+      // Each further precision takes a search of the hardware.
+      if (combinations.starts.size() > 2 && !search.found.empty()) search.found.resize(1);
+      for (const FoundPrecision& found : search.found) {
+        if (is_known(plan, found)) continue;
+        add_variants(plan, combinations, found.arithmetic,
+                     scored({.precision = found.label, .is_searched = true}, found.score));
+      }
+    }
+  }
+
+  static bool is_known(const Plan& plan, const FoundPrecision& found) {
+    return std::ranges::any_of(plan.variants, [&](const Variant& variant) {
+      return variant.precision == found.label ||
+             std::ranges::equal(variant.space.base.arithmetic->layers, found.arithmetic->layers, {},
+                                &LayerArithmetic::formats, &LayerArithmetic::formats);
+    });
   }
 
   std::vector<std::vector<LayerHardware>> options(const Design& base, OptionRules rules) {
@@ -102,7 +213,7 @@ class Planner {
   }
 
   DesignSpace space(Design base, std::size_t variant_count) {
-    const bool sweep = purpose_ != Purpose::Design;
+    const bool sweep = purpose_ == Purpose::Sweep || purpose_ == Purpose::Outline;
     auto found = options(base, {.sweep = sweep});
     // A study with nothing else to choose is a design, and sweeps as that one design.
     const auto has_choice = [](const auto& choices) { return choices.size() > 1; };
@@ -113,41 +224,19 @@ class Planner {
     return {std::move(base), std::move(found)};
   }
 
-  void measure_accuracy(std::vector<Variant>& variants) {
-    if (!study_.has_images() || data().labels.empty()) {
-      if (study_.limits.accuracy_drop) {
-        study_.accuracy_origin.refuse("needs images with labels; name them under `data:`");
-      }
-      return;
-    }
-    const Variant* previous = nullptr;
-    for (Variant& variant : variants) {
-      const auto& arithmetic = variant.space.base.arithmetic;
-      variant.accuracy = previous != nullptr && previous->space.base.arithmetic == arithmetic
-                             ? previous->accuracy
-                             : compare_accuracy(infer(*arithmetic, data().images).outputs,
-                                                float_run().outputs, data().labels);
-      previous = &variant;
-    }
-  }
-
-  const Study& study_;
+  Study study_;
   Purpose purpose_;
+  const ReportProgress& report_;
   Notes notes_;
-  std::string hash_;
   std::shared_ptr<const Network> network_;
   std::vector<LayerKeys> layers_;
-  std::optional<DataSet> data_;
-  std::optional<FloatRun> float_run_;
+  std::optional<Evaluation> evaluation_;
 };
 
-Plan make_plan(Study study, Purpose purpose, bool keep_bare_model) {
-  if (keep_bare_model && study.is_bare_model && !study.has_precision) {
-    study.precision.activations.values = {Format(FloatFormat{32})};
-  } else {
-    study.softmax = study.softmax.value_or(SoftmaxMode::None);
-  }
-  return located({study.file}, [&] { return Planner(study, purpose).plan(); });
+Plan make_plan(
+    Study study, Purpose purpose, const ReportProgress& report = [](std::string_view, double) {}) {
+  const Location location{study.file};
+  return located(location, [&] { return Planner(std::move(study), purpose, report).plan(); });
 }
 
 void refuse_open_choices(const Study& study) {
@@ -162,16 +251,33 @@ void refuse_open_choices(const Study& study) {
                                fmt::join(keys, ", ")));
 }
 
-LoadedDesign make_design(Study study, bool keep_bare_model) {
+LoadedDesign make_design(Study study, Purpose purpose) {
   refuse_open_choices(study);
-  Plan plan = make_plan(std::move(study), Purpose::Design, keep_bare_model);
+  Plan plan = make_plan(std::move(study), purpose);
   return {std::move(plan.variants.front().space.base), std::move(plan.provenance),
           std::move(plan.notes)};
 }
 
 }  // namespace
 
-Plan load_plan(const fs::path& study, const std::vector<std::string>& overrides) {
+double Variant::drop() const {
+  if (!accuracy) return 0;
+  return std::max(accuracy->drop(), held_out.value_or(*accuracy).drop());
+}
+
+std::int64_t weight_bits(const Arithmetic& arithmetic) {
+  const Network& network = *arithmetic.network;
+  std::int64_t bits = 0;
+  for (int layer = 0; layer < network.size(); ++layer) {
+    if (!network.layers[layer].multiplies()) continue;
+    bits += network.weight_count(layer) *
+            std::get<FixedFormat>(arithmetic.layers[layer].formats.weights).width;
+  }
+  return bits;
+}
+
+Plan load_plan(const fs::path& study, const std::vector<std::string>& overrides,
+               const ReportProgress& report) {
   Study read = read_study(study, overrides);
   if (read.first_float) {
     read.first_float->refuse(
@@ -180,20 +286,19 @@ Plan load_plan(const fs::path& study, const std::vector<std::string>& overrides)
   if (read.provenance.data && !read.has_images()) {
     read.data_origin.refuse("names no images; add `images:` or `folder:`");
   }
-  return make_plan(std::move(read), Purpose::Sweep, /*keep_bare_model=*/false);
+  return make_plan(std::move(read), Purpose::Sweep, report);
 }
 
 Plan load_outline(const fs::path& model_or_study, const std::vector<std::string>& overrides) {
-  return make_plan(read_study(model_or_study, overrides), Purpose::Outline,
-                   /*keep_bare_model=*/true);
+  return make_plan(read_study(model_or_study, overrides), Purpose::Outline);
 }
 
 LoadedDesign load_design(const fs::path& file, const std::vector<std::string>& overrides) {
-  return make_design(read_study(file, overrides), /*keep_bare_model=*/false);
+  return make_design(read_study(file, overrides), Purpose::Design);
 }
 
 LoadedDesign load_model_or_design(const fs::path& file, const std::vector<std::string>& overrides) {
-  return make_design(read_study(file, overrides), /*keep_bare_model=*/true);
+  return make_design(read_study(file, overrides), Purpose::Inference);
 }
 
 }  // namespace dse

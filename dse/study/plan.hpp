@@ -2,13 +2,16 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "models/formats/data_set.hpp"
 #include "models/hardware/design.hpp"
 #include "models/layers/accuracy.hpp"
+#include "models/network/passes.hpp"
 
 namespace dse {
 
@@ -23,17 +26,35 @@ struct Limits {
 /// What a design file needs of its study, beside the Design.
 struct Provenance {
   std::filesystem::path model;
-  std::string model_hash;
-  std::string board;  ///< a shipped board's name, or the absolute path of the user's file
+  std::string model_hash;  ///< of the model and its weights
+  std::string board;       ///< a shipped board's name, or the absolute path of the user's file
   std::optional<DataSource> data;
+  std::filesystem::path weights;  ///< empty unless they are a file of their own
+  SoftmaxMode softmax = SoftmaxMode::None;
 };
 
 /// One combination of a study's model-wide choices.
 struct Variant {
   std::string precision;  ///< a short label, such as "w6 a8"
   DesignSpace space;
-  std::optional<Accuracy> accuracy;  ///< where the data has labels
+  std::optional<Accuracy> accuracy;  ///< on all of the data, where it has labels
+  /// With limits.accuracy_drop: on the images that no format was fitted to.
+  std::optional<Accuracy> held_out;
+  std::optional<double> logits_top1;  ///< where a softmax follows the logits
+  bool is_searched = false;           ///< the precision search chose its widths
+
+  /// What limits.accuracy_drop is held against: the larger of the two; 0 if unknown.
+  double drop() const;
 };
+
+/// Whether a loss of top-1 is at most `limit`, but for the rounding of fractions.
+inline bool is_within(double drop, double limit) { return drop <= limit + 1e-12; }
+
+/// The weights of all layers times their widths, without biases. Needs fixed point.
+std::int64_t weight_bits(const Arithmetic& arithmetic);
+
+/// Called with the phase and the fraction of it that is done; never from two threads at once.
+using ReportProgress = std::function<void(std::string_view, double)>;
 
 /// A study with its files loaded, its formats settled and its candidates made legal.
 struct Plan {
@@ -44,8 +65,11 @@ struct Plan {
   std::vector<std::string> notes;  ///< for the user: values moved to legal ones, and why
 };
 
-/// `overrides` are "dotted.key=value". Throws InputError.
-Plan load_plan(const std::filesystem::path& study, const std::vector<std::string>& overrides);
+/// `overrides` are "dotted.key=value". With limits.accuracy_drop, this also runs the precision
+/// search, and adds what it finds as variants. Throws InputError.
+Plan load_plan(
+    const std::filesystem::path& study, const std::vector<std::string>& overrides,
+    const ReportProgress& report = [](std::string_view, double) {});
 
 /// A plan to look at: it has no accuracies, may be in float, and opens the data set only for
 /// ranges. A bare model stays as its file defines it unless an override gives it a precision.
@@ -64,9 +88,12 @@ LoadedDesign load_design(const std::filesystem::path& file,
                          const std::vector<std::string>& overrides);
 
 /// As load_design, but a bare model stays as its file defines it, in float and with its softmax,
-/// unless an override gives it a precision.
+/// unless an override gives it a precision. So does a network that has no fixed-point form.
 LoadedDesign load_model_or_design(const std::filesystem::path& file,
                                   const std::vector<std::string>& overrides);
+
+/// In double quotes, as YAML and --set read it back.
+std::string in_quotes(std::string_view text);
 
 /// The text of a file in `folder` that load_design reads back as exactly `design`.
 std::string design_yaml(const Design& design, const Provenance& provenance,

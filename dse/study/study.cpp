@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "dse/study/boards.hpp"
+#include "dse/study/data_keys.hpp"
 #include "dse/study/keys.hpp"
 #include "dse/study/shipped.hpp"
 #include "models/formats/model_file.hpp"
@@ -18,7 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t max_count = 1'000'000'000'000;
 constexpr int max_fifo_depth = 1 << 24;
 constexpr std::size_t max_list_length = 256;
 
@@ -51,31 +51,31 @@ auto word_in(std::span<const Word> words) {
   return [=](const Setting& node) { return static_cast<Enum>(node.one_of(words)); };
 }
 
+bool is_word(const Setting& node) {
+  return std::isalpha(static_cast<unsigned char>(node.text().front())) != 0;
+}
+
 FormatChoice format_choice(const Setting& node) {
-  const std::string& text = node.text();
-  if (std::isalpha(static_cast<unsigned char>(text.front())) == 0) {
-    return BitCount{integer_in(1, 64)(node)};
-  }
+  if (!is_word(node)) return BitCount{integer_in(1, 64)(node)};
   try {
-    return parse_format(text);
+    return parse_format(node.text());
   } catch (const InputError& error) {
     node.origin.refuse(error.message());
   }
 }
 
-std::optional<FixedFormat> accumulator(const Setting& node) {
+std::optional<FormatChoice> accumulator(const Setting& node) {
   if (node.is("exact")) return std::nullopt;
-  const bool is_format = node.text().find('<') != std::string::npos;
-  const FormatChoice choice = is_format ? format_choice(node) : BitCount{};
-  const auto* fixed = std::get_if<FixedFormat>(std::get_if<Format>(&choice));
-  if (fixed == nullptr) {
-    node.origin.refuse(
-        fmt::format("must be `exact` or a format such as fixed<24,10>, not '{}'", node.text()));
+  if (is_word(node) && node.text().find('<') == std::string::npos) {
+    node.origin.refuse(fmt::format(
+        "must be `exact`, a bit count or a format such as fixed<24,10>, not '{}'", node.text()));
   }
-  if (fixed->overflow != Overflow::Wrap) {
+  const FormatChoice choice = format_choice(node);
+  const auto* fixed = std::get_if<FixedFormat>(std::get_if<Format>(&choice));
+  if (fixed != nullptr && fixed->overflow != Overflow::Wrap) {
     node.origin.refuse("target verilog takes exact or wrapping accumulators only");
   }
-  return *fixed;
+  return choice;
 }
 
 fs::path existing_file(const Setting& node) {
@@ -86,25 +86,15 @@ fs::path existing_file(const Setting& node) {
   return fs::absolute(node.path());
 }
 
-DataSource read_data(const Setting& data) {
-  DataSource source;
-  if (const Setting* images = data.find("images")) source.images = fs::absolute(images->path());
-  if (const Setting* labels = data.find("labels")) source.labels = fs::absolute(labels->path());
-  if (const Setting* folder = data.find("folder")) {
-    if (!source.images.empty() || !source.labels.empty()) {
-      folder->origin.refuse("takes the place of `images` and `labels`; give one or the other");
-    }
-    source.folder = fs::absolute(folder->path());
+fs::path weights_file(const Setting& node) {
+  const bool is_precision = node.kind == Setting::Kind::List ||
+                            node.text().find('<') != std::string::npos ||
+                            node.text().find_first_not_of("0123456789") == std::string::npos;
+  if (is_precision) {
+    node.origin.refuse(
+        "here it names a .caffemodel; a format for the weights belongs under `precision:`");
   }
-  if (const Setting* scale = data.find("scale")) source.scale = scale->positive(1e12);
-  if (const Setting* mean = data.find("mean")) {
-    for (const Setting& item : mean->items()) source.mean.push_back(item.number(-1e12, 1e12));
-  }
-  if (const Setting* deviation = data.find("std")) {
-    for (const Setting& item : deviation->items()) source.deviation.push_back(item.positive(1e12));
-  }
-  if (const Setting* limit = data.find("limit")) source.limit = count(*limit);
-  return source;
+  return existing_file(node);
 }
 
 /// Fills a Study from a tree whose keys are known to be valid.
@@ -173,6 +163,9 @@ class StudyReader {
     }
     study_.provenance.model = existing_file(*model);
     study_.model_origin = model->origin;
+    if (const Setting* weights = root.find("weights")) {
+      study_.provenance.weights = weights_file(*weights);
+    }
     if (const Setting* hash = root.find("model_hash")) {
       study_.provenance.model_hash = lowercase(hash->text());
       study_.hash_origin = hash->origin;
@@ -201,11 +194,13 @@ class StudyReader {
   }
 
   PrecisionKeys precision_keys(const Setting& section) {
-    study_.has_precision |= section.find("accumulator") != nullptr;
+    study_.has_precision |=
+        section.find("accumulator") != nullptr || section.find("rounding") != nullptr;
     return {.weights = formats(section.find("weights")),
             .activations = formats(section.find("activations")),
             .bias = formats(section.find("bias")),
-            .accumulator = choice(section.find("accumulator"), accumulator)};
+            .accumulator = choice(section.find("accumulator"), accumulator),
+            .rounding = choice(section.find("rounding"), word_in<Rounding>(rounding_words))};
   }
 
   /// All but fifo_depth, which has another form under a layer.

@@ -20,11 +20,16 @@ enum class Convolution : std::uint8_t { Im2col, Winograd, Pointwise };
 // How study files spell each enumeration, in its order.
 using Word = std::string_view;
 inline constexpr auto io_words = std::to_array<Word>({"stream", "parallel"});
-inline constexpr auto softmax_words = std::to_array<Word>({"none", "argmax"});
+inline constexpr auto softmax_words = std::to_array<Word>({"none", "argmax", "table"});
+inline constexpr auto channel_order_words = std::to_array<Word>({"rgb", "bgr"});
+inline constexpr auto rounding_words = std::to_array<Word>(
+    {"trn", "trn_zero", "rnd", "rnd_zero", "rnd_min_inf", "rnd_inf", "rnd_conv"});
 inline constexpr auto convolution_words = std::to_array<Word>({"im2col", "winograd", "pointwise"});
 inline constexpr auto multiplier_words = std::to_array<Word>({"dsp", "lut"});
 inline constexpr auto memory_words = std::to_array<Word>({"auto", "bram", "lutram", "uram"});
 inline constexpr auto partition_words = std::to_array<Word>({"cyclic", "block", "complete"});
+
+inline constexpr std::int64_t max_count = 1'000'000'000'000;
 
 /// The candidates that one key gives.
 template <typename Value>
@@ -44,7 +49,8 @@ struct PrecisionKeys {
   Choice<FormatChoice> weights;
   Choice<FormatChoice> activations;
   Choice<FormatChoice> bias;
-  Choice<std::optional<FixedFormat>> accumulator;  ///< nothing is exact
+  Choice<std::optional<FormatChoice>> accumulator;  ///< nothing is exact
+  Choice<Rounding> rounding;
 };
 
 /// The keys of `dataflow:` that a layer can have too. A count of 0 is `auto`.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "dse/study/layer_keys.hpp"
+#include "dse/study/outputs.hpp"
 
 namespace dse {
 namespace {
@@ -56,86 +56,162 @@ std::string label_of(const FormatChoice& choice) {
   return "=" + to_string(std::get<Format>(choice));
 }
 
-std::string label_of(const std::optional<FixedFormat>& accumulator) {
-  return accumulator ? "=" + to_string(Format(*accumulator)) : "=exact";
+std::string label_of(const std::optional<FormatChoice>& accumulator) {
+  return accumulator ? label_of(*accumulator) : "=exact";
+}
+
+std::string label_of(Rounding rounding) { return fmt::format("={}", to_string(rounding)); }
+
+/// The most bits that a search may give where a model-wide key applies; 0 if `picked` is a format.
+int widest_for(const Choice<FormatChoice>& key, const FormatChoice& picked) {
+  constexpr int widest_if_left_out = 16;
+  const auto* count = std::get_if<BitCount>(&picked);
+  if (count == nullptr) return 0;
+  return key.given() ? count->bits : widest_if_left_out;
+}
+
+bool lists_more_bits(const Choice<FormatChoice>& key, const FormatChoice& picked) {
+  return is_bit_count(picked) && std::ranges::any_of(key.values, [&](const FormatChoice& other) {
+           return is_bit_count(other) &&
+                  std::get<BitCount>(other).bits > std::get<BitCount>(picked).bits;
+         });
 }
 
 /// Settles the precision keys for one round of an odometer.
 class PrecisionPicker {
  public:
-  PrecisionPicker(const Study& study, Odometer& odometer) : study_(study), odometer_(odometer) {
+  PrecisionPicker(const Study& study, const Network& network, Odometer& odometer)
+      : study_(study), network_(network), odometer_(odometer), outputs_(output_layers(network)) {
     const auto weights = odometer.pick(study.precision.weights);
     const auto activations = odometer.pick(study.precision.activations);
-    weights_ = weights.value_or(default_beside(activations));
-    activations_ = activations.value_or(default_beside(weights));
-    label_ = fmt::format("w{} a{}", label_of(weights_), label_of(activations_));
+    weights_ = weights.value_or(is_float(activations) ? *activations : default_weights());
+    activations_ = activations.value_or(is_float(weights) ? *weights : default_activations());
     input_ = pick(study.input, "in");
     output_ = pick(study.output, "out");
     bias_ = pick(study.precision.bias, "b");
     accumulator_ = pick(study.precision.accumulator, "acc").value_or(std::nullopt);
+    rounding_ = pick(study.precision.rounding, "r");
   }
 
-  LayerPrecision layer(const Network& network, int index, const PrecisionKeys& own) {
-    const Layer& layer = network.layers[index];
-    LayerPrecision precision{.activations = activations(network, index, own.activations),
-                             .weights = Format{}};
-    if (layer.multiplies()) {
-      precision.weights = pick(own.weights, layer.name + ".w").value_or(weights_);
-      const auto bias = pick(own.bias, layer.name + ".b");
-      precision.bias = bias ? bias : bias_;
-      precision.accumulator = pick(own.accumulator, layer.name + ".acc").value_or(accumulator_);
+  PrecisionRequest request(const std::vector<LayerKeys>& layers) {
+    PrecisionRequest request;
+    for (int index = 0; index < network_.size(); ++index) {
+      const PrecisionKeys& own = layers[index].precision;
+      LayerPrecision& precision = request.layers.emplace_back(LayerPrecision{.weights = Format{}});
+      OpenWidths& widest = request.widest.emplace_back();
+      pick_activations(index, own, precision, widest);
+      pick_rounding(index, own, precision);
+      if (network_.layers[index].multiplies()) pick_products(index, own, precision, widest);
     }
-    return precision;
+    request.tags = tags_;
+    request.label = fmt::format("{}w{} a{}{}", network_.is_quantised() ? "as quantised, else " : "",
+                                label_of(weights_), label_of(activations_), tags_);
+    return request;
   }
 
-  const std::string& label() const { return label_; }
+  bool has_widest_bit_counts() const {
+    return !lists_more_bits(study_.precision.weights, weights_) &&
+           !lists_more_bits(study_.precision.activations, activations_);
+  }
 
  private:
   /// Also adds the value to the label, if it tells combinations apart.
   template <typename Value>
   std::optional<Value> pick(const Choice<Value>& choice, const std::string& tag) {
     std::optional<Value> value = odometer_.pick(choice);
-    if (value && choice.values.size() > 1) label_ += fmt::format(" {}{}", tag, label_of(*value));
+    if (value && choice.values.size() > 1) tags_ += fmt::format(" {}{}", tag, label_of(*value));
     return value;
   }
 
-  /// For weights or activations that are left out, given what the other of the two is.
-  FormatChoice default_beside(const std::optional<FormatChoice>& other) const {
-    if (other && is_float(other)) return *other;
-    if (study_.has_images()) return BitCount{8};
+  bool has_ranges() const { return study_.has_images() || !network_.has_weights; }
+
+  /// A quantised model's accuracy is settled, and its other tensors should not spoil it.
+  FormatChoice default_weights() const {
+    if (network_.is_quantised()) return BitCount{16};
+    if (has_ranges()) return BitCount{8};
     return Format(FixedFormat{.width = 16, .integer_bits = 6});
   }
 
-  std::optional<FormatChoice> activations(const Network& network, int index,
-                                          const Choice<FormatChoice>& own) {
-    const Layer& layer = network.layers[index];
-    if (own.given()) return with_data(pick(own, layer.name + ".a"), own.origin);
-    if (index == 0 && input_) return with_data(input_, study_.input.origin);
-    if (index == output_layer(network) && output_) return with_data(output_, study_.output.origin);
-    if (keeps_format(network, index)) return std::nullopt;
-    return with_data(activations_, study_.precision.activations.origin);
+  FormatChoice default_activations() const {
+    if (has_ranges() || !network_.is_quantised()) return default_weights();
+    return Format(FixedFormat{24, 12, true, Rounding::HalfUp, Overflow::Saturate});
   }
 
-  std::optional<FormatChoice> with_data(const std::optional<FormatChoice>& choice,
-                                        const Origin& origin) const {
-    if (is_bit_count(choice) && !study_.has_images()) {
-      origin.refuse(
-          "a bare bit count takes its integer bits from the ranges on your data; name images with "
-          "data.images, or give a format such as fixed<8,3>");
+  void pick_activations(int index, const PrecisionKeys& own, LayerPrecision& precision,
+                        OpenWidths& widest) {
+    const Layer& layer = network_.layers[index];
+    const auto take = [&](const std::optional<FormatChoice>& choice, const Origin& origin) {
+      if (is_bit_count(choice) && !has_ranges() && !layer.quantiser) {
+        origin.refuse(
+            "a bare bit count takes its integer bits from the ranges on your data; name images "
+            "with data.images, or give a format such as fixed<8,3>");
+      }
+      precision.activations = choice;
+    };
+    if (own.activations.given()) {
+      take(pick(own.activations, layer.name + ".a"), own.activations.origin);
+      precision.overrides_activations = true;
+    } else if (index == 0 && input_) {
+      take(input_, study_.input.origin);
+    } else if (std::ranges::count(outputs_, index) > 0 && output_) {
+      take(output_, study_.output.origin);
+    } else if (!keeps_format(network_, index)) {
+      take(activations_, study_.precision.activations.origin);
+      if (!layer.quantiser) {
+        widest.activations = widest_for(study_.precision.activations, activations_);
+      }
     }
-    return choice;
+  }
+
+  /// It takes the place of a format's own mode, unless the format is the more particular key.
+  void pick_rounding(int index, const PrecisionKeys& own, LayerPrecision& precision) {
+    const Layer& layer = network_.layers[index];
+    std::optional<Rounding> rounding = pick(own.rounding, layer.name + ".r");
+    if (!precision.activations || (layer.quantiser && !own.activations.given())) return;
+    auto* fixed = std::get_if<FixedFormat>(std::get_if<Format>(&*precision.activations));
+    if (!rounding && !(fixed != nullptr && own.activations.given())) rounding = rounding_;
+    if (rounding) (fixed != nullptr ? fixed->rounding : precision.rounding) = *rounding;
+  }
+
+  void pick_products(int index, const PrecisionKeys& own, LayerPrecision& precision,
+                     OpenWidths& widest) {
+    const Layer& layer = network_.layers[index];
+    precision.weights = pick(own.weights, layer.name + ".w").value_or(weights_);
+    precision.overrides_weights = own.weights.given();
+    if (!own.weights.given() && layer.weight_steps.empty()) {
+      widest.weights = widest_for(study_.precision.weights, weights_);
+    }
+    const auto bias = pick(own.bias, layer.name + ".b");
+    precision.bias = bias ? bias : bias_;
+    const auto accumulator = pick(own.accumulator, layer.name + ".acc").value_or(accumulator_);
+    if (!accumulator) return;
+    if (const auto* count = std::get_if<BitCount>(&*accumulator)) {
+      precision.accumulator_bits = count->bits;
+    } else {
+      precision.accumulator = std::get<FixedFormat>(std::get<Format>(*accumulator));
+    }
   }
 
   const Study& study_;
+  const Network& network_;
   Odometer& odometer_;
-  std::string label_;
+  std::vector<int> outputs_;
+  std::string tags_;
   FormatChoice weights_;
   FormatChoice activations_;
   std::optional<FormatChoice> input_;
   std::optional<FormatChoice> output_;
   std::optional<FormatChoice> bias_;
-  std::optional<FixedFormat> accumulator_;
+  std::optional<FormatChoice> accumulator_;
+  std::optional<Rounding> rounding_;
 };
+
+/// A list that every layer overrides makes no difference.
+void add_if_new(std::vector<PrecisionRequest>& requests, const PrecisionRequest& request) {
+  if (std::ranges::count(requests, request.layers, &PrecisionRequest::layers) == 0) {
+    requests.push_back(request);
+  }
+}
 
 Design pick_base(const Study& study, Odometer& odometer) {
   Design base{.board = study.board, .utilization = study.utilization};
@@ -157,8 +233,11 @@ Design pick_base(const Study& study, Odometer& odometer) {
 
 }  // namespace
 
-bool PrecisionRequest::needs_ranges() const {
-  return std::ranges::any_of(layers, is_bit_count, &LayerPrecision::activations);
+bool PrecisionRequest::needs_ranges(const Network& network) const {
+  for (int layer = 0; layer < network.size() && network.has_weights; ++layer) {
+    if (is_bit_count(layers[layer].activations) && !network.layers[layer].quantiser) return true;
+  }
+  return false;
 }
 
 Combinations combine_choices(const Study& study, const std::vector<LayerKeys>& layers,
@@ -171,16 +250,10 @@ Combinations combine_choices(const Study& study, const std::vector<LayerKeys>& l
 
   Odometer formats(found.bases.size());
   do {
-    PrecisionPicker picker(study, formats);
-    PrecisionRequest request;
-    for (int layer = 0; layer < network.size(); ++layer) {
-      request.layers.push_back(picker.layer(network, layer, layers[layer].precision));
-    }
-    request.label = picker.label();
-    // A list that every layer overrides makes no difference.
-    if (std::ranges::count(found.precisions, request.layers, &PrecisionRequest::layers) == 0) {
-      found.precisions.push_back(std::move(request));
-    }
+    PrecisionPicker picker(study, network, formats);
+    const PrecisionRequest request = picker.request(layers);
+    add_if_new(found.precisions, request);
+    if (picker.has_widest_bit_counts()) add_if_new(found.starts, request);
   } while (formats.advance());
   return found;
 }

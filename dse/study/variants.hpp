@@ -7,17 +7,27 @@
 
 namespace dse {
 
+/// The most bits that the precision search may give a layer; 0 where it has no say.
+struct OpenWidths {
+  int weights = 0;
+  int activations = 0;
+};
+
 /// One combination of a study's precision keys.
 struct PrecisionRequest {
   std::string label;
+  std::string tags;  ///< the end of the label, after the weights and activations
   std::vector<LayerPrecision> layers;
+  std::vector<OpenWidths> widest;  ///< for each layer
 
-  bool needs_ranges() const;
+  bool needs_ranges(const Network& network) const;
 };
 
 /// The combinations of a study's model-wide choices. Each precision is tried with each base.
 struct Combinations {
   std::vector<PrecisionRequest> precisions;
+  /// Where a precision search starts: those with the widest of the listed bit counts.
+  std::vector<PrecisionRequest> starts;
   std::vector<Design> bases;  ///< without arithmetic or layers
 
   std::size_t count() const { return precisions.size() * bases.size(); }

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "dse/report/log_axis.hpp"
+#include "dse/report/axes.hpp"
 #include "tests/support/designs.hpp"
 
 namespace dse::testing {

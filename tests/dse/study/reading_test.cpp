@@ -95,8 +95,8 @@ TEST_CASE("what this version lacks is refused by name") {
       {"architecture: coprocessor", "coprocessor is not supported by this version"},
       {"array: {rows: 8}", "array: not supported by this version"},
       {"train: {epochs: 1}", "train: not supported by this version"},
-      {"weights: net.caffemodel", "weights file is not supported by this version"},
-      {"softmax: table", "table is not supported by this version"},
+      {"weights: net.caffemodel", "weights: cannot find"},
+{"weights: 8", "a format for the weights belongs under `precision:`"},
       {"precision: {weights: minifloat<5,2>}", "minifloat is not supported"},
   });
 }

@@ -85,8 +85,8 @@ TEST_CASE("an accumulator is exact or wraps") {
   const StudyFolder folder;
   CHECK(folder.refusal("precision: {accumulator: 'fixed<16,6,TRN,SAT>'}").c_str() ==
         Contains("exact or wrapping"));
-  CHECK(folder.refusal("precision: {accumulator: 24}").c_str() ==
-        Contains("must be `exact` or a format"));
+  CHECK(folder.refusal("precision: {accumulator: wide}").c_str() ==
+        Contains("must be `exact`, a bit count or a format"));
 }
 
 TEST_CASE("float makes a design but not a sweep") {

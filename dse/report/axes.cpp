@@ -1,8 +1,9 @@
-#include "dse/report/log_axis.hpp"
+#include "dse/report/axes.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace dse {
@@ -52,6 +53,33 @@ std::vector<Tick> LogAxis::ticks() const {
           digit == 1 || range < 5.1 || (range < 200 && (digit == 2 || digit == 5));
       ticks.push_back({value, is_labelled ? short_number(value) : ""});
     }
+  }
+  return ticks;
+}
+
+LinearAxis::LinearAxis(const std::vector<double>& values, double start, double end)
+    : low_(std::ranges::min(values)), high_(std::ranges::max(values)), start_(start), end_(end) {
+  const double room = high_ > low_ ? (high_ - low_) / 10 : std::max(high_ / 100, 1.0);
+  low_ -= room;
+  high_ += room;
+}
+
+double LinearAxis::position(double value) const {
+  return std::lerp(start_, end_, (value - low_) / (high_ - low_));
+}
+
+std::vector<Tick> LinearAxis::ticks() const {
+  constexpr double most_steps = 7;
+  const double finest = (high_ - low_) / most_steps;
+  const double decade = std::pow(10.0, std::floor(std::log10(finest)));
+  constexpr std::array factors{1.0, 2.0, 5.0, 10.0};
+  const double step =
+      decade * *std::lower_bound(factors.begin(), factors.end() - 1, finest / decade);
+  std::vector<Tick> ticks;
+  for (auto count = std::llround(std::ceil(low_ / step));
+       static_cast<double>(count) * step <= high_; ++count) {
+    const double value = static_cast<double>(count) * step;
+    ticks.push_back({value, short_number(value)});
   }
   return ticks;
 }

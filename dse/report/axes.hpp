@@ -28,4 +28,19 @@ class LogAxis {
   double end_;
 };
 
+/// Places values on an even scale, with ticks at round numbers.
+class LinearAxis {
+ public:
+  LinearAxis(const std::vector<double>& values, double start, double end);
+
+  double position(double value) const;
+  std::vector<Tick> ticks() const;
+
+ private:
+  double low_;
+  double high_;
+  double start_;
+  double end_;
+};
+
 }  // namespace dse

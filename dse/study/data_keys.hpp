@@ -1,0 +1,11 @@
+#pragma once
+
+#include "models/formats/data_set.hpp"
+#include "models/formats/setting.hpp"
+
+namespace dse {
+
+/// Reads a study's `data:`, whose keys are known to be valid. Throws InputError.
+DataSource read_data(const Setting& data);
+
+}  // namespace dse

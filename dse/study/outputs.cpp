@@ -1,0 +1,75 @@
+#include "dse/study/outputs.hpp"
+
+namespace dse {
+namespace {
+
+/// The layer of each output, the main one first.
+std::vector<int> ends(const Network& network) {
+  if (network.outputs.empty()) return {network.size() - 1};
+  std::vector<int> found = network.layers.back().inputs;
+  for (int& end : found) {
+    const Layer& layer = network.layers[end];
+    const bool flattens = layer.kind == LayerKind::Rearrange && layer.shape.pixels() == 1;
+    if (flattens) end = layer.inputs.front();
+  }
+  return found;
+}
+
+/// The main output's layer, or the one that it only scales or quantises.
+const Layer& last_operation(const Network& network) {
+  const Layer* layer = &network.layers[ends(network).front()];
+  while (layer->kind == LayerKind::Activation && layer->activation == Activation::None) {
+    layer = &network.layers[layer->inputs.front()];
+  }
+  return *layer;
+}
+
+}  // namespace
+
+std::vector<int> output_layers(const Network& network) {
+  std::vector<int> found = ends(network);
+  for (int& end : found) {
+    if (network.layers[end].kind == LayerKind::Argmax) end = network.layers[end].inputs.front();
+  }
+  return found;
+}
+
+int logits_layer(const Network& network) {
+  const Layer& last = last_operation(network);
+  const bool follows_logits = last.kind == LayerKind::Softmax || last.kind == LayerKind::Argmax;
+  return follows_logits ? last.inputs.front() : ends(network).front();
+}
+
+bool ends_in_softmax(const Network& network) {
+  return last_operation(network).kind == LayerKind::Softmax;
+}
+
+std::shared_ptr<const Network> up_to_logits(const Network& network) {
+  const auto first = network.layers.begin();
+  return std::make_shared<const Network>(Network{
+      .layers = {first, first + logits_layer(network) + 1}, .has_weights = network.has_weights});
+}
+
+Arithmetic up_to_logits(const Arithmetic& arithmetic) {
+  Arithmetic part{up_to_logits(*arithmetic.network)};
+  part.layers.assign(arithmetic.layers.begin(), arithmetic.layers.begin() + part.network->size());
+  return part;
+}
+
+Batch pick_output(const Batch& joined, const Output& output) {
+  const std::vector<int>& order = output.layout.order;
+  Batch picked{.count = joined.count, .size = std::ssize(order)};
+  picked.values.reserve(picked.count * picked.size);
+  for (std::int64_t image = 0; image < joined.count; ++image) {
+    for (const int element : order) {
+      picked.values.push_back(joined.values[image * joined.size + element]);
+    }
+  }
+  return picked;
+}
+
+Batch main_output(const Network& network, Batch values) {
+  return network.outputs.empty() ? std::move(values) : pick_output(values, network.outputs.front());
+}
+
+}  // namespace dse
