@@ -84,17 +84,6 @@ void check_filters(const Shape& input, const FilterBank& filters) {
   check_limit(element_count(weights), max_layer_weights, "weights in a layer");
 }
 
-/// A name of [A-Za-z0-9_]{1,64} that is like `name` and not yet `taken`.
-std::string output_name(std::string name, std::set<std::string>& taken) {
-  std::ranges::replace_if(
-      name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-  if (!name.empty() && name.size() <= 64 && taken.insert(name).second) return name;
-  for (std::size_t ordinal = taken.size() + 1;; ++ordinal) {
-    name = fmt::format("output{}", ordinal);
-    if (taken.insert(name).second) return name;
-  }
-}
-
 }  // namespace
 
 void check_tensor_size(const Dimensions& dimensions) { check_size(dimensions, max_built_values); }
@@ -328,13 +317,12 @@ std::vector<double> NetworkBuilder::made_up_values(const FileTensor& tensor) con
 }
 
 Network NetworkBuilder::finish(std::vector<NamedTensor> outputs) && {
-  std::set<std::string> taken;
   for (auto& [name, tensor] : outputs) {
     if (tensor.layer == 0) throw InputError("an output is the input itself; add a layer");
     const Shape shape = shape_of(tensor);
     if (channel_axis_ == ChannelAxis::First) hold(shape.size());
     network_.outputs.push_back(
-        {output_name(name, taken), tensor.layer, layout_for(shape, std::move(tensor.dimensions))});
+        {name, tensor.layer, layout_for(shape, std::move(tensor.dimensions))});
   }
   Network network = fused(std::move(network_));
   if (channel_axis_ == ChannelAxis::First) {
@@ -348,6 +336,7 @@ Network NetworkBuilder::finish(std::vector<NamedTensor> outputs) && {
     network.outputs.clear();
   }
   name_layers(network);
+  name_outputs(network);
   return network;
 }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <limits>
+#include <limits>  // csv.h needs it
 
 #define CSV_IO_NO_THREAD
 #include <libfccp/csv.h>

@@ -51,7 +51,7 @@ constexpr auto type_synonyms = std::to_array<Synonyms>({
     {"clip", " clamp "},
     {"concat", " concatenate cat "},
     {"conv", " convolution "},
-    {"deconv", " deconvolution convtranspose transposedconv "},
+    {"deconv", " deconvolution convtranspose transposedconv conv2dtranspose "},
     {"dense", " fc linear fullyconnected innerproduct "},
     {"depth_to_space", " pixelshuffle "},
     {"depthwise", " depthwiseconv depthwiseconvolution dwconv "},

@@ -20,7 +20,11 @@ constexpr auto model_extensions =
     std::to_array<std::string_view>({".onnx", ".prototxt", ".csv", ".caffemodel", ".h5", ".keras",
                                      ".pb", ".pt", ".pth", ".tflite"});
 
-std::string extension_of(const fs::path& path) { return lowercase(path.extension().string()); }
+/// Browsers save a downloaded prototxt as .prototxt.txt.
+std::string extension_of(const fs::path& path) {
+  const std::string name = lowercase(path.filename().string());
+  return name.ends_with(".prototxt.txt") ? ".prototxt" : fs::path(name).extension().string();
+}
 
 bool is_yaml(const fs::path& path) {
   return extension_of(path) == ".yaml" || extension_of(path) == ".yml";

@@ -18,7 +18,7 @@ namespace {
 
 constexpr int max_file_mebibytes = 256;
 constexpr std::int64_t max_pixels = std::int64_t{1} << 26;
-constexpr int weight_bits = 22;  // as in PIL, whose results we then equal
+constexpr int weight_bits = 22;  // as in PIL, so that sums round alike
 
 void check_pixels(std::int64_t height, std::int64_t width) {
   if (height <= max_pixels && width <= max_pixels && height * width <= max_pixels) return;

@@ -36,6 +36,13 @@ std::string_view layout_hint(const Dimensions& found, const Dimensions& wanted) 
   return "";
 }
 
+/// Whether the model file and the input layer agree on it, which settles shapes such as 3 x 3 x 3.
+bool is_channels_last(const Layer& input) {
+  const auto [height, width, channels] = input.shape;
+  return input.layout.order.empty() &&
+         input.layout.dimensions == Dimensions{height, width, channels};
+}
+
 /// Where each value of a picture that is stored plane by plane goes in our input.
 Picks plane_order(const Shape& picture, const Layer& input) {
   const auto [height, width, channels] = picture;
@@ -44,6 +51,7 @@ Picks plane_order(const Shape& picture, const Layer& input) {
   const std::int64_t pixels = picture.pixels();
   const auto interleaved = [&] { return transposed_picks({pixels, picture.channels}, {1, 0}); };
 
+  if (picture == input.shape && is_channels_last(input)) return interleaved();
   if (takes({channels, height, width}) || takes({channels, pixels})) return order_of(input.layout);
   if (takes({height, width, channels}) || takes({pixels, channels})) {
     return picked(order_of(input.layout), interleaved());
@@ -124,16 +132,12 @@ ImagePlacement place_planes(const Shape& picture, const Layer& input) {
 }
 
 Shape picture_shape(const Layer& input) {
+  if (is_channels_last(input) && is_picture_depth(input.shape.channels)) return input.shape;
   const Dimensions axes = without_ones(input.layout.dimensions);
-  if (axes.size() == 3 && is_picture_depth(axes[0]) &&
-      !(is_picture_depth(axes[2]) && input.layout.order.empty())) {
-    return to_shape(axes[1], axes[2], axes[0]);
-  }
+  if (axes.size() == 3 && is_picture_depth(axes[0])) return to_shape(axes[1], axes[2], axes[0]);
   if (axes.size() == 3 && is_picture_depth(axes[2])) return to_shape(axes[0], axes[1], axes[2]);
-  if (input.shape.pixels() > 1 && is_picture_depth(input.shape.channels) && axes.size() < 3 &&
-      (axes.size() < 2 || input.shape.channels > 1)) {
-    return input.shape;
-  }
+  const bool is_shaped = input.shape.pixels() > 1 && is_picture_depth(input.shape.channels);
+  if (axes.size() < 2 && is_shaped) return input.shape;
   if (axes.size() == 2) return to_shape(axes[0], axes[1], 1);
   // A flat input is taken for a square.
   for (const int channels : {1, 3}) {

@@ -9,12 +9,12 @@
 #include "models/formats/builder.hpp"
 #include "models/formats/topology_rows.hpp"
 #include "models/support/error.hpp"
-#include "models/support/integers.hpp"
 
 namespace dse {
 namespace {
 
 constexpr std::int64_t max_reshaped_values = 1 << 16;
+constexpr int max_thinning_rows = 16;
 
 /// A pool that shortens `length` to `wanted`, or to a little less. A `kernel` wide filter reads it.
 Axis shortening(int length, int wanted, int kernel) {
@@ -180,9 +180,11 @@ class Chain {
     if (shape.size() == wanted.size() && shape.size() <= max_reshaped_values) {
       return bridge(builder_.reshaped(tensor, dimensions_of(wanted)));
     }
-    if (shape.pixels() > 1) {
-      const Window first_pixel{{.stride = shape.height}, {.stride = shape.width}};
-      tensor = bridge(builder_.pool(tensor, {.window = first_pixel}));
+    // A pool buffers the rows that it strides over, so several short strides cost less than one.
+    for (Shape left = shape; left.pixels() > 1; left = builder_.shape_of(tensor)) {
+      const int rows = left.width > 1 ? 1 : std::min(left.height, max_thinning_rows);
+      tensor =
+          bridge(builder_.pool(tensor, {.window = {{.stride = rows}, {.stride = left.width}}}));
     }
     Picks picks = identity_picks(wanted.channels);
     for (int& pick : picks) pick %= shape.channels;

@@ -166,8 +166,7 @@ class Importer {
   }
 
   void shape_input(const std::string& name, const Dimensions& shape) {
-    if (shape.size() < 2)
-      throw InputError("the input's shape needs the batch and at least one axis");
+    if (shape.size() < 2) throw InputError("the input's shape needs the batch and another axis");
     batch_ = shape.front();
     const FileTensor input = builder_.input({shape.begin() + 1, shape.end()});
     builder_.name(input, name);
@@ -210,11 +209,12 @@ class Importer {
     } catch (const BottomUnknown&) {
       forget_tops(layer);
     }
-    return is_supported(type);
+    return find_type(type) != nullptr;
   }
 
   void take_computing_layer(const Parameters& source, const std::string& type) {
-    if (!is_supported(type)) {
+    const LayerType* const supported = find_type(type);
+    if (supported == nullptr) {
       throw InputError(type.empty() ? "it has no type; if this is a V0 file, upgrade it with Caffe"
                                     : "this type of layer is not supported");
     }
@@ -228,7 +228,7 @@ class Importer {
       blob.is_read = true;
       layer.bottoms.push_back(blob.tensor);
     }
-    const std::vector<FileTensor> tensors = import_layer(type, layer, builder_);
+    const std::vector<FileTensor> tensors = import_layer(*supported, layer, builder_);
     for (std::size_t port = 0; const Setting& top : layer.all("top")) {
       if (blobs_.contains(top.scalar) &&
           std::ranges::count(layer.all("bottom"), top.scalar, &Setting::scalar) == 0) {

@@ -58,6 +58,13 @@ int CaffeLayer::axis(int given) const {
   return axis - 1;
 }
 
+void CaffeLayer::require_channel_axis(const Parameters& parameters) const {
+  const int given = parameters.integer("axis", any_axis, 1);
+  if (given > 1 || (given < 1 && axis(given) != 0)) {
+    throw InputError(fmt::format("axis {} is not supported, only 1", given));
+  }
+}
+
 std::vector<std::span<const float>> CaffeLayer::blobs(const std::vector<Dimensions>& shapes) const {
   constexpr std::string_view advice = "were the weights trained with this prototxt?";
   const auto found = trained->find(text("name"));

@@ -12,6 +12,9 @@
 
 namespace dse::caffe_import {
 
+/// The lowest value of an `axis` field, which counts from the end if it is negative.
+constexpr int any_axis = -max_built_values;
+
 /// A message of a prototxt, which may be absent. The typed readers throw InputError.
 class Parameters {
  public:
@@ -46,6 +49,8 @@ struct CaffeLayer : Parameters {
   const FileTensor& bottom(std::size_t port = 0) const;
   /// An axis as Caffe counts it, with the batch first, as an index into bottom 0's dimensions.
   int axis(int given) const;
+  /// Refuses an `axis` among `parameters` that is not the channels'.
+  void require_channel_axis(const Parameters& parameters) const;
   /// Its trained blobs, which must have these shapes.
   std::vector<std::span<const float>> blobs(const std::vector<Dimensions>& shapes) const;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -7,11 +8,25 @@
 
 namespace dse::caffe_import {
 
-/// Adds a layer to the network, and returns its tops. `type` is in lower case, without
-/// underscores, as V1 and V2 then agree. Throws InputError or BottomUnknown.
-std::vector<FileTensor> import_layer(std::string_view type, const CaffeLayer& layer,
-                                     NetworkBuilder& builder);
+constexpr std::size_t many_bottoms = 1024;
 
-bool is_supported(std::string_view type);
+struct LayerType {
+  std::string_view name;  ///< in lower case, without underscores, as V1 and V2 then agree
+  FileTensor (*import_top)(const CaffeLayer&, NetworkBuilder&) = nullptr;
+  std::size_t max_bottoms = 1;
+  /// In place of `import_top`, for a type with several tops.
+  std::vector<FileTensor> (*import_tops)(const CaffeLayer&, NetworkBuilder&) = nullptr;
+};
+
+std::span<const LayerType> window_layers();
+std::span<const LayerType> pointwise_layers();
+std::span<const LayerType> layout_layers();
+
+/// Null if the type is not supported.
+const LayerType* find_type(std::string_view name);
+
+/// Adds a layer to the network, and returns its tops. Throws InputError or BottomUnknown.
+std::vector<FileTensor> import_layer(const LayerType& type, const CaffeLayer& layer,
+                                     NetworkBuilder& builder);
 
 }  // namespace dse::caffe_import
