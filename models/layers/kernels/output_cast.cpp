@@ -69,8 +69,12 @@ OutputCast<Raw>::OutputCast(const Arithmetic& arithmetic, int layer, const Exact
             arithmetic.cast_format(layer)),
       counts_overflows_(!arithmetic.layers[layer].formats.has_own_output) {
   if (const auto& requantiser = arithmetic.layers[layer].requantiser) {
+    // The bounds only spare counting overflows, and a model's own levels are in other units.
+    const Range bounds = counts_overflows_ ? activation_bounds(arithmetic.network->layers[layer])
+                                           : Range{-HUGE_VAL, HUGE_VAL};
+    const double scale = arithmetic.layers[layer].formats.scale;
     requantiser_.emplace(*requantiser, arithmetic.output_format(layer),
-                         activation_bounds(arithmetic.network->layers[layer]));
+                         Range{bounds.low / scale, bounds.high / scale});
   }
 }
 

@@ -106,6 +106,12 @@ TEST_CASE("a clip needs no multiplier, and no bound that saturation gives") {
   CHECK(infer(narrow, {3, 1, {-3, 5, 9}}).overflows[1].output == 2);
 }
 
+TEST_CASE("a clip before a model's quantiser is in real units, not in its levels") {
+  NetworkBuilder builder = one_step(Activation::Clip, {.low = 0, .high = 0.375});
+  builder.layer(1).quantiser = {.step = 3.0 / 128, .low = 0, .high = 31};
+  CHECK(outputs(settled(builder, "fixed<8,4>"), {-1, 0.1875, 1}) == Reals{0, 0.1875, 0.375});
+}
+
 TEST_CASE("a leaky ReLU takes only the bits that its output needs") {
   const Arithmetic arithmetic =
       settled(one_step(Activation::Leaky, {.slopes = {0.1}}), "fixed<8,4>", "fixed<8,4,RND,SAT>");
