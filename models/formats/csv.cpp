@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <limits>  // csv.h needs it
 
@@ -10,7 +11,7 @@
 #include <libfccp/csv.h>
 
 #include "models/formats/spelling.hpp"
-#include "models/support/files.hpp"
+#include "models/formats/text_file.hpp"
 
 namespace dse {
 namespace {
@@ -39,9 +40,18 @@ std::vector<std::string_view> split(char* line) {
 
 using Splitter = std::vector<std::string_view> (*)(char*);
 
+/// A row may also start with a spreadsheet's error, or with # as the heading of row numbers.
+bool is_comment(std::string_view text) {
+  constexpr auto cells = std::to_array<std::string_view>(
+      {"#,", "#;", "#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"});
+  const auto is_start = [&](std::string_view cell) { return text.starts_with(cell); };
+  return text.starts_with('#') && std::ranges::none_of(cells, is_start);
+}
+
 bool is_skipped(std::string_view line) {
   const std::size_t start = line.find_first_not_of(" \t\r,;|");
-  return start == std::string_view::npos || line[start] == '#' || line.starts_with("sep=");
+  return start == std::string_view::npos || is_comment(line.substr(start)) ||
+         line.starts_with("sep=");
 }
 
 /// The separator is the first of these that most lines have. Commas come late, since they may be
@@ -65,13 +75,7 @@ Splitter choose_splitter(const std::deque<std::string>& lines) {
 }  // namespace
 
 CsvTable::CsvTable(const std::filesystem::path& path) : path_(path) {
-  const std::string text = read_file(path, max_mebibytes) + '\n';
-  if (text.find('\0') != std::string::npos) {
-    throw InputError({path}, "this is not UTF-8 text; save it as CSV in UTF-8");
-  }
-  if (text.find('\n') == text.size() - 1 && std::ranges::count(text, '\r') > 1) {
-    throw InputError({path}, "lines end in CR; save with LF or CRLF");
-  }
+  const std::string text = read_text(path, max_mebibytes) + '\n';
   io::LineReader reader(path.filename().string(), text.data(), text.data() + text.size());
   int number = 0;
   try {

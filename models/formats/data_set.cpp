@@ -96,6 +96,8 @@ class Loader {
   }
 
  private:
+  /// A lone output is a score or a regression, and has no top-1.
+  bool has_classes() const { return classes_ > 1; }
   bool changes_size() const { return source_.resize || source_.shorter_side || source_.crop; }
   bool changes_pictures() const {
     return changes_size() || source_.channel_order != ChannelOrder::Rgb;
@@ -158,8 +160,9 @@ class Loader {
     std::optional<StoredArray> classes;
     if (!source_.labels.empty()) {
       classes = read_labels(source_.labels, names);
-    } else if (const auto numbers = classes_by_folder(folder, names); !numbers.empty()) {
-      classes = stored_doubles({std::ssize(numbers)}, numbers);
+    } else if (has_classes()) {
+      const std::vector<double> numbers = classes_by_folder(folder, names);
+      if (!numbers.empty()) classes = stored_doubles({std::ssize(numbers)}, numbers);
     }
     DataSet data;
     if (classes) {
@@ -221,7 +224,8 @@ class Loader {
   std::vector<int> labels_of(const DataFile& file, const fs::path& labels,
                              std::int64_t images) const {
     if (!labels.empty()) return decoded(read_labels(labels, {}), labels, images, limited(images));
-    return file.labels ? decoded(*file.labels, {}, images, limited(images)) : std::vector<int>();
+    if (!file.labels || !has_classes()) return {};
+    return decoded(*file.labels, {}, images, limited(images));
   }
 
   std::vector<int> decoded(const StoredArray& labels, const fs::path& path, std::int64_t images,

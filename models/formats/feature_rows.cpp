@@ -26,7 +26,8 @@ bool is_header(const CsvRow& row) {
 
 bool is_index_heading(std::string_view heading) {
   const std::string folded = folded_name(heading);
-  return folded.empty() || folded == "id" || folded == "index" || folded == "unnamed:0";
+  return folded.empty() || folded == "#" || folded == "id" || folded == "index" ||
+         folded == "unnamed:0";
 }
 
 /// Reads numbers, and refuses a file in which a comma could be decimal or could group thousands.
@@ -76,7 +77,8 @@ class FeatureTable {
       const CsvRow& row = rows_.front();
       const bool is_title = row.cells.size() < features && !parse_cell(row.cells.front());
       if (!is_title && !is_header(row)) break;
-      header_ = &row;
+      // Titles above the header are shorter than it, and units below it are no longer.
+      if (header_ == nullptr || row.cells.size() > header_->cells.size()) header_ = &row;
     }
     if (rows_.empty()) throw InputError("the file holds no rows of numbers");
     width_ = rows_.front().cells.size();

@@ -95,6 +95,7 @@ Picks match_pictures(const CsvTable& table, const LabelRows& listed,
 StoredArray read_text_labels(const fs::path& path, const std::vector<fs::path>& pictures) {
   const CsvTable table(path);
   const LabelRows listed = find_label_rows(table);
+  if (listed.rows.empty()) throw InputError("the file holds no labels");
   std::vector<CsvRow> cells;
   for (const CsvRow& row : listed.rows) {
     if (listed.column_in(row) >= row.cells.size()) table.refuse(row, "this row has no label");
@@ -118,12 +119,23 @@ StoredArray read_labels(const fs::path& path, const std::vector<fs::path>& pictu
 StoredArray read_label_column(const CsvTable& table, std::span<const CsvRow> rows,
                               std::size_t column) {
   std::vector<std::string> names;
+  std::map<std::string, std::string_view> spellings;
   for (const CsvRow& row : rows) {
     const std::string_view cell = row.cells[column];
-    if (cell.empty() ||
-        parse_cell(cell).has_value() != parse_cell(rows.front().cells[column]).has_value()) {
-      table.refuse(row, fmt::format("the label is {:?}; labels must be all numbers or all names",
-                                    cell.substr(0, 40)));
+    const std::string_view first = rows.front().cells[column];
+    if (cell.empty()) table.refuse(row, "this row has no label");
+    if (parse_cell(cell).has_value() != parse_cell(first).has_value()) {
+      table.refuse(
+          row,
+          fmt::format(
+              "the label is {:?}, but line {} has {:?}; labels must be all numbers or all names",
+              cell.substr(0, 40), rows.front().line, first.substr(0, 40)));
+    }
+    // Single letters may well be classes in both cases.
+    const std::string_view spelling = spellings.emplace(lowercase(cell), cell).first->second;
+    if (cell != spelling && cell.size() > 1) {
+      table.refuse(row, fmt::format("the label {:?} is also spelt {:?}; keep one spelling",
+                                    cell.substr(0, 40), spelling.substr(0, 40)));
     }
     names.emplace_back(cell);
   }
@@ -167,8 +179,10 @@ std::vector<int> decode_labels(const StoredArray& array, std::int64_t images, st
   for (std::int64_t image = 0; image < wanted; ++image) {
     const double label = numbers ? array.at(image) : hot_position(array, image, dimensions[1]);
     if (label != std::floor(label) || label < 0 || label >= static_cast<double>(classes)) {
-      throw InputError(fmt::format("image {} has the label {}, but the model's classes are 0 to {}",
-                                   image, label, classes - 1));
+      throw InputError(
+          fmt::format("image {} has the label {}, but the model's classes are 0 to {}; numbers "
+                      "count from 0, and each distinct name is a class",
+                      image, label, classes - 1));
     }
     labels.push_back(static_cast<int>(label));
   }

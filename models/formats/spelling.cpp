@@ -51,8 +51,11 @@ std::string folded_name(std::string_view name) {
 }
 
 std::string suggestion(std::string_view name, std::span<const std::string_view> valid) {
-  const std::string typed = lowercase(name);
-  const auto distance = [&](std::string_view other) { return nearness(typed, lowercase(other)); };
+  constexpr std::size_t compared = 80;  // the distance takes quadratic time
+  const std::string typed = lowercase(name.substr(0, compared));
+  const auto distance = [&](std::string_view other) {
+    return nearness(typed, lowercase(other.substr(0, compared)));
+  };
   const auto nearest = std::ranges::min_element(valid, {}, distance);
   if (nearest != valid.end() &&
       distance(*nearest) <= (std::min<std::size_t>(typed.size(), 9) + 1) / 3) {

@@ -13,6 +13,8 @@
 namespace dse {
 namespace {
 
+constexpr std::size_t no_position = -1;
+
 struct Column {
   std::string_view title;
   std::vector<std::string_view> starts;  ///< of the headings that mean it, folded
@@ -55,6 +57,7 @@ std::optional<Form> placed_by(const CsvRow& header, Form form) {
     const std::optional<std::size_t> position = find_heading(header, column);
     if (!position) return std::nullopt;
     column.position = *position;
+    if (*position == form.front().position) form.front().position = no_position;
   }
   return form;
 }
@@ -69,8 +72,9 @@ class RowReader {
   explicit RowReader(const CsvTable& table) : table_(table) {}
 
   std::optional<TopologyRow> read(const CsvRow& row) {
-    // Some topologies head each of their networks with a row that holds only a name.
-    if (row.cells.size() == 1) return std::nullopt;
+    // Some topologies head each of their networks with a row that holds only a name, and a
+    // spreadsheet may end in its sums.
+    if (row.cells.size() == 1 || folded_name(row.cells.front()) == "total") return std::nullopt;
     const std::ptrdiff_t numbers = count_numbers(row);
     if (numbers == 0) {
       for (const Form& form : {convolution_form(), matrix_form()}) {
@@ -107,7 +111,8 @@ class RowReader {
     for (const Column& column : std::span(form_).subspan(1))
       sizes.push_back(read_size(row, column));
     const std::size_t name_position = form_.front().position;
-    const std::string name(name_position < row.cells.size() ? row.cells[name_position] : "");
+    std::string name(name_position < row.cells.size() ? row.cells[name_position] : "");
+    if (name.empty()) name = fmt::format("line {}", row.line);
     if (sizes.size() == 3) return {name, row.line, {sizes[0], 1, sizes[2]}, {}, sizes[1]};
 
     const Shape input{sizes[0], sizes[1], sizes[4]};

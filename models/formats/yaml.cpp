@@ -232,6 +232,10 @@ Setting& entry(Setting& map, const std::string& name, const Setting& blank) {
 
 Setting read_yaml(const fs::path& file) {
   const std::string text = read_file(file, max_mebibytes);
+  // The parser would take all that follows a # for one comment.
+  if (text.find('\n') == std::string::npos && text.find('\r', text.find('#')) < text.size() - 1) {
+    throw InputError({file}, "lines end in CR; save with LF or CRLF");
+  }
   // A link's own folder is not the one that the file's paths were written for.
   const fs::path real =
       fs::is_symlink(file) && fs::is_regular_file(file) ? fs::canonical(file) : file;

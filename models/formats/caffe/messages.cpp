@@ -10,6 +10,7 @@
 #include <memory>
 #include <optional>
 
+#include "models/formats/text_file.hpp"
 #include "models/support/embedded.hpp"
 #include "models/support/files.hpp"
 
@@ -215,11 +216,7 @@ std::unique_ptr<Message> read_binary(const fs::path& path, const std::string& ty
 }  // namespace
 
 Prototxt read_prototxt(const fs::path& path) {
-  std::string text = read_file(path, max_text_mebibytes);
-  if (text.starts_with("\ufeff")) text.erase(0, 3);
-  if (text.find('\0') != std::string::npos) {
-    throw InputError({path}, "this is not UTF-8 text; name the prototxt, and save it as UTF-8");
-  }
+  const std::string text = read_text(path, max_text_mebibytes);
   Complaints complaints(path);
   Places places;
   protobuf::TextFormat::Parser parser;

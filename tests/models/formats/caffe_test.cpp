@@ -241,6 +241,11 @@ TEST_CASE("a V1 training prototxt gives its test phase, without weights") {
   CHECK_FALSE(network.has_weights);
   CHECK(network.layers[1].weights.empty());
 
+  CHECK(load_text(
+            "n.prototxt",
+            "input: 'x' input_dim: [1, 2, 3, 4] # CR\rlayer { type: 'ReLU' bottom: 'x' top: 'x' }")
+            .size() == 2);
+
   const std::string sizeless =
       "layer { type: 'Data' top: 'x' } layer { type: 'ReLU' bottom: 'x' top: 'x' }";
   check_mentions(refusal_of([&] { load_text("n.prototxt", sizeless); }), {"input_shape"});

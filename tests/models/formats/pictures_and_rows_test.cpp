@@ -120,7 +120,9 @@ TEST_CASE("CSV rows are the same however they are saved") {
        {"1.5,2,7\n-3,4e1,3", "7,1.5,2\n3,-3,40\n",
         "\ufeffa,Label,b\r\n1.5,7,2\r\n\r\n,,\r\n-3,3,40\r\n",
         "Results\n\na;b;class\n1,5;2;7\n-3;40;3", "1,5\t2\t7\n-3\t40\t3", "1.5  2 7\n-3 40 3.0",
-        ",0,1,label\n0,\"1,5\",2,7\n1,-3,40,3", "# a b y\n 1.5, 2, 7,\n -3, +40, 3,"}) {
+        ",0,1,label\n0,\"1,5\",2,7\n1,-3,40,3", "1.5,2,7\r-3,40,3\r",
+        "#,a,b,y\n1,1.5,2,7\n2,-3,40,3", "a,label,b\nmm,-,kg\n1.5,7,2\n-3,3,40",
+        "# a b y\n 1.5, 2, 7,\n -3, +40, 3,"}) {
     CAPTURE(text);
     CHECK(rows(text).images.values == Values{1.5, 2, -3, 40});
     CHECK(rows(text).labels == std::vector{7, 3});
@@ -130,6 +132,14 @@ TEST_CASE("CSV rows are the same however they are saved") {
   CHECK(rows("1,2,rose\n3,4,iris").labels == std::vector{1, 0});
   CHECK(rows("a,b,c\n1,2,3", "B").labels == std::vector{2});
   CHECK(rows("1,2,3", "1").labels == std::vector{1});
+}
+
+TEST_CASE("a model with one output has no use for the labels in its rows") {
+  const ScratchDir folder;
+  const DataSet data = load_data({.images = folder.write("x.csv", "a,b,target\n1,2,0.75")},
+                                 load_text("net.yaml", "input: 2\nlayers: [dense: 1]"));
+  CHECK(data.images.values == Values{1, 2});
+  CHECK(data.labels.empty());
 }
 
 TEST_CASE("doubtful CSV rows are refused at their line") {
@@ -145,6 +155,9 @@ TEST_CASE("doubtful CSV rows are refused at their line") {
   check_mentions(refusal("1;2\n1,234;5"), {"x.csv:2:", "thousands"});
   check_mentions(refusal("1,\"2"), {"quote"});
   check_mentions(refusal("a,b"), {"no rows"});
+  check_mentions(refusal("1,2\n#DIV/0!,4"), {"x.csv:2:", "#DIV/0!"});
+  check_mentions(refusal("1,2,rose\n3,4,Rose"), {"x.csv:2:", "spelling"});
+  check_mentions(refusal("1,2,n/a\n3,4,5", "last"), {"x.csv:2:", "n/a"});
 }
 
 TEST_CASE("photographs become the public models' inputs" * needs_reference()) {

@@ -83,6 +83,9 @@ TEST_CASE("a mistake in a layer list is located") {
   check_mentions(list_refusal(start + "- maxpool: 2\n- add: input"), {"8x8x3", "4x4x3"});
   check_mentions(list_refusal(start + "- relu\n- tanh: {from: input}"), {":3:", "nothing reads"});
   check_mentions(list_refusal(start + "- upsample: 60000000"), {"limit"});
+  check_mentions(list_refusal("# net\rinput: 4\rlayers: [relu]\r"), {"end in CR"});
+  const std::string name(200'000, 'x');
+  check_mentions(list_refusal(start + "- relu: {name: a" + name + "}\n- add: b" + name), {":4:"});
   check_mentions(list_refusal("version: 2\n" + start + "- relu"), {":1:", "version 1"});
   check_mentions(list_refusal("input: [3, 32, 32]\nlayers: [relu]"), {"channels last"});
 }
@@ -96,11 +99,11 @@ std::string chained(const std::string& rows) {
 }
 
 TEST_CASE("a topology's row is the same however it is saved") {
-  for (const char* text :
-       {"Layer,M,N,K,\ng,4,5,6,\n", "Layer,M,N,K\ng,4,5,6", "g,4,5,6", "Layer,K,M,N\ng,6,4,5",
-        "\ufeffLayer, M, N, K,\r\n g , 4 ,\t5 , 6 ,\r\n,,,,\r\n",
-        "Layer,M,N,K,Sparsity\ng,4,5,6,2:4,x", "My network\n\nlayer;m;n;k\n\"g\";4;5;6\n",
-        "g, 4, 6, 1, 6, 1, 5, 1,"}) {
+  for (const char* text : {"Layer,M,N,K,\ng,4,5,6,\n", "Layer,M,N,K\ng,4,5,6", "g,4,5,6",
+                           "Layer,M,N,K\rg,4,5,6\rTotal,4,5,6\r", "Layer,K,M,N\ng,6,4,5",
+                           "\ufeffLayer, M, N, K,\r\n g , 4 ,\t5 , 6 ,\r\n,,,,\r\n",
+                           "Layer,M,N,K,Sparsity\ng,4,5,6,2:4,x",
+                           "My network\n\nlayer;m;n;k\n\"g\";4;5;6\n", "g, 4, 6, 1, 6, 1, 5, 1,"}) {
     CAPTURE(text);
     const Network network = load_text("t.csv", text);
     CHECK(described(network) == "conv 4x1x5");
@@ -115,6 +118,7 @@ TEST_CASE("a topology's row is the same however it is saved") {
   check_mentions(refusal(header + "c,8,8,3,3,1,1.5,1"), {"whole number"});
   check_mentions(refusal(header + "c,2,8,3,3,1,1,1"), {"larger than the IFMAP"});
   check_mentions(refusal(header), {"no layers"});
+  CHECK(load_text("t.csv", "M,N,K\n4,5,6").layers[1].name == "conv1");
 }
 
 TEST_CASE("a topology's padding, pools, depthwise rows and branches are inferred") {
