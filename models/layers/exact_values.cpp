@@ -66,20 +66,29 @@ struct Factor {
   int fraction_bits = 0;
 };
 
-/// What takes a port's raw values to the output's units: within a quarter of the output's last bit
-/// over all ports, or as near as float32 where the layer has more to do than cast.
+/// What takes a port's raw values to the output's units. A bare cast needs a quarter of its last
+/// bit over all ports. Anything else gets 24 bits in the greatest factor, and more only where a
+/// much finer port would be lost.
 Factor rescaling_factor(const Arithmetic& arithmetic, int index, int port) {
   constexpr int kMostBits = 24;
+  constexpr int kLeastGuardBits = 10;
   const Layer& layer = arithmetic.network->layers[index];
   const LayerFormats& formats = arithmetic.layers[index].formats;
-  const double ratio = real_step(port_formats(arithmetic, index, port)) / formats.scale;
+  const auto ratio_of = [&](int input) {
+    return real_step(arithmetic.layers[input].formats) / formats.scale;
+  };
+  const auto most_for = [&](int input) { return kMostBits - 1 - std::ilogb(ratio_of(input)); };
+  const int whole_bits =
+      arithmetic.output_format(index).fraction_bits() + arithmetic.input_format(index, port).width;
+  const int terms = layer.kind == LayerKind::Add ? static_cast<int>(layer.inputs.size()) : 1;
   const bool only_casts =
       !formats.has_own_output && layer.scale.empty() && is_plain(layer.activation);
-  const int terms = layer.kind == LayerKind::Add ? static_cast<int>(layer.inputs.size()) : 1;
-  const int guard_bits = only_casts ? 2 + ceil_log2(terms) : kMostBits;
-  const int fraction_bits = std::min(arithmetic.output_format(index).fraction_bits() +
-                                         arithmetic.input_format(index, port).width + guard_bits,
-                                     kMostBits - 1 - std::ilogb(ratio));
+  const int wanted_bits = only_casts
+                              ? whole_bits + 2 + ceil_log2(terms)
+                              : std::max(whole_bits + kLeastGuardBits,
+                                         most_for(std::ranges::max(layer.inputs, {}, ratio_of)));
+  const int fraction_bits = std::min(wanted_bits, most_for(layer.inputs[port]));
+  const double ratio = ratio_of(layer.inputs[port]);
   const Wide factor = std::max<Wide>(checked_round(ratio, fraction_bits), 1);
   const int zeros = trailing_zeros(factor);
   return {factor >> zeros, fraction_bits - zeros};

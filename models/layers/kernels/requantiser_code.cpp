@@ -34,6 +34,18 @@ RawRange limits_of(const Requantiser& requantiser, const FixedFormat& output, co
           limit(requantiser.high, bounds.high, all.high)};
 }
 
+bool is_narrow(const Requantiser& requantiser) {
+  return std::max(requantiser.scaled.width, requantiser.shift + 1) <= kMaxWidth;
+}
+
+bool fits_lanes(const Requantiser& requantiser) {
+  int bits = raw_range(requantiser.input).signed_bits();
+  for (const auto& [bend, below, above] : requantiser.lines) {
+    bits = std::max({bits, signed_bits(below.multiplier), signed_bits(above.multiplier)});
+  }
+  return is_narrow(requantiser) && bits <= kMaxWidth / 2;
+}
+
 /// The product alone may outgrow `Scaled`, so it wraps; the sum is right.
 template <typename Scaled>
 Scaled on_line(const BentLine& bent, int shift, Raw value) {
@@ -53,36 +65,64 @@ RequantiserCode::RequantiserCode(const Requantiser& requantiser, const FixedForm
   if (requantiser.table) {
     to_index_.emplace(scaled_values(requantiser), Activation::None, requantiser.table->index);
   }
+  if (!fits_lanes(requantiser)) return;
+  const bool bends = std::ranges::any_of(
+      requantiser.lines, [](const BentLine& line) { return line.below != line.above; });
+  for (std::size_t at = 0; at < requantiser.lines.size() + kChunk; ++at) {
+    const auto& [bend, below, above] = requantiser.lines[at % requantiser.lines.size()];
+    columns_.multipliers.push_back(above.multiplier);
+    columns_.offsets.push_back(static_cast<Raw>(above.offset));
+    if (!bends) continue;
+    columns_.bends.push_back(bend);
+    columns_.multipliers_below.push_back(below.multiplier);
+    columns_.offsets_below.push_back(static_cast<Raw>(below.offset));
+  }
 }
 
 std::int64_t RequantiserCode::operator()(std::span<Raw> values) const {
-  const bool is_narrow = std::max(requantiser_->scaled.width, requantiser_->shift + 1) <= kMaxWidth;
-  return is_narrow ? run<Raw>(values) : run<Wide>(values);
+  return is_narrow(*requantiser_) ? run<Raw>(values) : run<Wide>(values);
 }
 
 template <typename Scaled>
 std::int64_t RequantiserCode::run(std::span<Raw> values) const {
-  const std::span<const BentLine> lines = requantiser_->lines;
-  const int shift = requantiser_->shift;
   std::int64_t overflows = 0;
-  std::size_t channel = 0;
   Scaled chunk[kChunk];
   for (std::size_t first = 0; first < values.size(); first += kChunk) {
     const std::span<Scaled> scaled(chunk, std::min(kChunk, values.size() - first));
-    for (std::size_t at = 0; at < scaled.size(); ++at) {
-      scaled[at] = on_line<Scaled>(lines[channel], shift, values[first + at]);
-      channel = channel + 1 == lines.size() ? 0 : channel + 1;
-    }
+    apply_lines(values.subspan(first, scaled.size()), first % requantiser_->lines.size(), chunk);
     overflows += to_index_ ? look_up(scaled, &values[first]) : cast_clamped(scaled, &values[first]);
   }
   return overflows;
 }
 
 template <typename Scaled>
+void RequantiserCode::apply_lines(std::span<const Raw> values, std::size_t channel,
+                                  Scaled* out) const {
+  if constexpr (std::is_same_v<Scaled, Raw>) {
+    if (!columns_.multipliers.empty()) {
+      const auto from = [channel](const std::vector<Raw>& column) {
+        return column.empty() ? nullptr : &column[channel];
+      };
+      return simd_->apply_lines(
+          {from(columns_.bends), from(columns_.multipliers_below), from(columns_.offsets_below),
+           from(columns_.multipliers), from(columns_.offsets), requantiser_->shift},
+          values, out);
+    }
+  }
+  const std::span<const BentLine> lines = requantiser_->lines;
+  for (const Raw value : values) {
+    *out++ = on_line<Scaled>(lines[channel], requantiser_->shift, value);
+    channel = channel + 1 == lines.size() ? 0 : channel + 1;
+  }
+}
+
+template <typename Scaled>
 std::int64_t RequantiserCode::cast_clamped(std::span<Scaled> scaled, Raw* out) const {
-  const auto low = static_cast<Scaled>(limits_.low);
-  const auto high = static_cast<Scaled>(limits_.high);
-  for (Scaled& value : scaled) value = std::min(std::max(value, low), high);
+  if constexpr (std::is_same_v<Scaled, Raw>) {
+    simd_->clamp(scaled, static_cast<Raw>(limits_.low), static_cast<Raw>(limits_.high));
+  } else {
+    for (Wide& value : scaled) value = std::min(std::max(value, limits_.low), limits_.high);
+  }
   return to_output_(scaled.data(), std::ssize(scaled), out);
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "models/layers/kernels/fixed_cast.hpp"
 
@@ -19,8 +20,19 @@ class RequantiserCode {
   std::int64_t operator()(std::span<Raw> values) const;
 
  private:
+  /// The lines field by field, and repeated so that a chunk may start at any channel.
+  struct Columns {
+    std::vector<Raw> bends;
+    std::vector<Raw> multipliers_below;
+    std::vector<Raw> offsets_below;
+    std::vector<Raw> multipliers;
+    std::vector<Raw> offsets;
+  };
+
   template <typename Scaled>
   std::int64_t run(std::span<Raw> values) const;
+  template <typename Scaled>
+  void apply_lines(std::span<const Raw> values, std::size_t channel, Scaled* out) const;
   template <typename Scaled>
   std::int64_t cast_clamped(std::span<Scaled> scaled, Raw* out) const;
   template <typename Scaled>
@@ -30,6 +42,8 @@ class RequantiserCode {
   RawRange limits_;
   FixedCast to_output_;
   std::optional<FixedCast> to_index_;
+  Columns columns_;  ///< empty unless the lines fit in vector lanes
+  const RowKernels* simd_ = &row_kernels();
 };
 
 }  // namespace dse

@@ -71,6 +71,17 @@ template <typename Value>
 using MaxKernel = void (*)(const Value* values, std::span<const std::int64_t> origins,
                            std::span<const int> taps, int channels, Value* greatest);
 
+/// A Requantiser's lines, for values and multipliers of 32 bits and results of 64. Each
+/// array has an element for each value.
+struct LaneLines {
+  const Raw* bends;  ///< null if no line bends
+  const Raw* multipliers_below;
+  const Raw* offsets_below;
+  const Raw* multipliers;
+  const Raw* offsets;
+  int shift;
+};
+
 /// For a quantiser that rounds ties to even.
 template <typename Real>
 using QuantiseKernel = void (*)(const Quantiser&, std::span<Real> values);
@@ -81,6 +92,8 @@ struct RowKernels {
       cast;
   std::tuple<MaxKernel<Raw>, MaxKernel<float>, MaxKernel<double>> max;
   std::tuple<QuantiseKernel<float>, QuantiseKernel<double>> quantise;
+  void (*apply_lines)(const LaneLines&, std::span<const Raw> values, Raw* out);
+  void (*clamp)(std::span<Raw> values, Raw low, Raw high);
   void (*to_shorts)(const Raw*, std::int64_t count, std::int16_t*);
   /// Writes 2 floor(real * scale), plus 1 if the floor dropped anything. Returns whether every
   /// result is a number of at most kStickyBits bits.

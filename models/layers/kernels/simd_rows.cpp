@@ -134,7 +134,41 @@ void quantise_row(const Quantiser& quantiser, std::span<Real> values) {
   });
 }
 
-/// The compiler vectorises this for each target.
+/// The low halves of two lanes, multiplied.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> product(Tag tag, hn::Vec<Tag> first, hn::Vec<Tag> second) {
+  if constexpr (hn::MaxLanes(Tag()) == 1) {
+    return hn::Set(tag, hn::GetLane(first) * hn::GetLane(second));
+  } else {
+    const hn::Repartition<std::int32_t, Tag> halves;
+    return hn::MulEven(hn::BitCast(halves, first), hn::BitCast(halves, second));
+  }
+}
+
+void apply_lines(const LaneLines& lines, std::span<const Raw> values, Raw* out) {
+  split_lanes<Raw>(std::ssize(values), [=](auto tag, std::int64_t at, std::int64_t end) HWY_ATTR {
+    for (; at < end; at += hn::Lanes(tag)) {
+      const auto value = hn::LoadU(tag, values.data() + at);
+      auto multiplier = hn::LoadU(tag, lines.multipliers + at);
+      auto offset = hn::LoadU(tag, lines.offsets + at);
+      if (lines.bends != nullptr) {
+        const auto below = hn::Lt(value, hn::LoadU(tag, lines.bends + at));
+        multiplier =
+            hn::IfThenElse(below, hn::LoadU(tag, lines.multipliers_below + at), multiplier);
+        offset = hn::IfThenElse(below, hn::LoadU(tag, lines.offsets_below + at), offset);
+      }
+      const auto shifted = hn::ShiftLeftSame(product(tag, value, multiplier), lines.shift);
+      hn::StoreU(hn::Add(shifted, offset), tag, out + at);
+    }
+  });
+}
+
+// The compiler vectorises these two for each target.
+
+void clamp_row(std::span<Raw> values, Raw low, Raw high) {
+  for (Raw& value : values) value = std::min(std::max(value, low), high);
+}
+
 void to_shorts(const Raw* values, std::int64_t count, std::int16_t* shorts) {
   for (std::int64_t at = 0; at < count; ++at) shorts[at] = static_cast<std::int16_t>(values[at]);
 }
@@ -178,6 +212,8 @@ const RowKernels* target_row_kernels() {
                cast_row<Raw, Raw>},
       .max = {max_windows<Raw>, max_windows<float>, max_windows<double>},
       .quantise = {quantise_row<float>, quantise_row<double>},
+      .apply_lines = apply_lines,
+      .clamp = clamp_row,
       .to_shorts = to_shorts,
       .to_sticky = to_sticky,
       .widen_range = widen_range};

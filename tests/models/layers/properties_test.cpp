@@ -271,9 +271,10 @@ void check_floats(const RandomCase& made) {
         const auto step = static_cast<Real>(layer.quantiser->step);
         return static_cast<Real>(quantised(*layer.quantiser, value / step)) * step;
       };
-      RC_ASSERT(tensors[index][at] >= result(expected[at] - slack));
-      RC_ASSERT(tensors[index][at] <= result(expected[at] + slack));
+      expected[at] = std::clamp(tensors[index][at], result(expected[at] - slack),
+                                result(expected[at] + slack));
     }
+    RC_ASSERT(tensors[index] == expected);
   }
 }
 
