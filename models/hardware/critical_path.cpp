@@ -11,31 +11,51 @@ constexpr int most_rounds = 8;
 /// For each token or group of one image, a cycle counted from the first input beat.
 using Schedule = std::vector<Cycles>;
 
-/// When each token has been loaded, given when it was started and the earliest that it had room.
-Schedule loaded(const Link& link, const Schedule& starts, Schedule room = {}) {
+/// When each token has been loaded, given when it was started, if the line buffer always has room.
+Schedule loaded(const Link& link, Schedule tokens) {
   const Cycles round_trip = link.round_trip_cycles();
   const Cycles load = link.buffer.load_cycles();
-  room.resize(starts.size());
   Cycles previous = 0;
-  for (std::size_t token = 0; token < starts.size(); ++token) {
-    previous = room[token] =
-        std::max(starts[token] + round_trip, std::max(previous, room[token]) + load);
-  }
-  return room;
+  for (Cycles& cycle : tokens) previous = cycle = std::max(cycle + round_trip, previous + load);
+  return tokens;
 }
 
-/// When the line buffer has room for each token, given when its reader starts each group.
-Schedule room_times(const Node& reader, const Link& link, const Schedule& starts) {
-  if (link.buffer.wired) return starts;
-  Schedule room(link.stream.tokens());
-  std::int64_t groups_done = 0;
-  for (std::int64_t token = 0; token < std::ssize(room); ++token) {
-    const std::int64_t rows = link.buffer.rows_through(token) - link.buffer.ring_rows;
-    while (link.buffer.rows_released(groups_done) < rows) ++groups_done;
-    if (groups_done > 0) room[token] = starts[groups_done - 1] + reader.stage.group_cycles();
+/// Loads a link's tokens in turn, each once its reader has made room for it.
+class Loader {
+ public:
+  Loader(const Node& reader, const Link& link, const Schedule& sent, const Schedule& read)
+      : buffer_(link.buffer),
+        sent_(sent),
+        read_(read),
+        round_trip_(link.round_trip_cycles()),
+        group_cycles_(reader.stage.group_cycles()) {}
+
+  /// When the first `tokens` are in. The count never falls from one call to the next.
+  Cycles through(std::int64_t tokens) {
+    for (; token_ < tokens; ++token_) {
+      done_ =
+          std::max(sent_[token_] + round_trip_, std::max(done_, room()) + buffer_.load_cycles());
+    }
+    return done_;
   }
-  return room;
-}
+
+ private:
+  Cycles room() {
+    if (buffer_.wired) return read_[token_];
+    const std::int64_t rows = buffer_.rows_through(token_) - buffer_.ring_rows;
+    while (buffer_.rows_released(groups_done_) < rows) ++groups_done_;
+    return groups_done_ > 0 ? read_[groups_done_ - 1] + group_cycles_ : 0;
+  }
+
+  const LineBuffer& buffer_;
+  const Schedule& sent_;
+  const Schedule& read_;
+  Cycles round_trip_;
+  Cycles group_cycles_;
+  std::int64_t token_ = 0;
+  std::int64_t groups_done_ = 0;
+  Cycles done_ = 0;
+};
 
 /// Delays each group of a stage until its input is there.
 void wait_for_input(const LineBuffer& buffer, const Schedule& arrived, Schedule& starts) {
@@ -50,6 +70,19 @@ void wait_for_input(const LineBuffer& buffer, const Schedule& arrived, Schedule&
             std::max(*start, arrived[earlier + buffer.tokens_needed(row, column) - 1] - head_start);
       }
     }
+  }
+}
+
+/// A link that narrows its beats cannot load ahead while its join waits for another input, and then
+/// sets the pace.
+void wait_for_narrowing(const Node& join, const Link& link, const Schedule& sent,
+                        Schedule& starts) {
+  Loader loader(join, link, sent, starts);
+  Cycles turn = 0;
+  for (std::int64_t group = 0; group < std::ssize(starts); ++group) {
+    starts[group] =
+        std::max({starts[group], turn, loader.through(link.buffer.tokens_needed(group))});
+    turn = starts[group] + join.stage.group_cycles();
   }
 }
 
@@ -73,8 +106,13 @@ void wait_for_turn(const Pipeline& pipeline, int index, Schedule& starts) {
 /// `starts` has a schedule for each node but the last.
 void pass_forward(const Pipeline& pipeline, std::vector<Schedule>& starts) {
   for (int index = 0; index < std::ssize(starts); ++index) {
-    for (const Link& link : pipeline.nodes[index].inputs) {
+    const Node& node = pipeline.nodes[index];
+    for (const Link& link : node.inputs) {
       wait_for_input(link.buffer, loaded(link, starts[link.source]), starts[index]);
+    }
+    for (const Link& link : node.inputs) {
+      if (node.inputs.size() > 1 && link.buffer.slices_per_beat > 1)
+        wait_for_narrowing(node, link, starts[link.source], starts[index]);
     }
     wait_for_turn(pipeline, index, starts[index]);
   }
@@ -86,9 +124,9 @@ void pass_back(const Pipeline& pipeline, std::vector<Schedule>& starts) {
     wait_for_turn(pipeline, index, starts[index]);
     for (const Link& link : reader.inputs) {
       Schedule& sent = starts[link.source];
-      const Schedule freed = loaded(link, sent, room_times(reader, link, starts[index]));
+      Loader loader(reader, link, sent, starts[index]);
       for (std::int64_t token = link.fifo_tokens; token < std::ssize(sent); ++token) {
-        sent[token] = std::max(sent[token], freed[token - link.fifo_tokens]);
+        sent[token] = std::max(sent[token], loader.through(token - link.fifo_tokens + 1));
       }
     }
   }

@@ -126,6 +126,17 @@ class NetworkBuilder {
   Random random_;
 };
 
+/// Puts each filter's weights on a grid of its own, as an 8-bit model has them.
+inline void quantise_weights(Layer& layer, std::vector<double> steps) {
+  const std::size_t length = layer.weights.size() / steps.size();
+  for (std::size_t index = 0; index < layer.weights.size(); ++index) {
+    const double step = steps[index / length];
+    layer.weights[index] = std::round(layer.weights[index] / step) * step;
+  }
+  layer.weight_steps = std::move(steps);
+  layer.weight_bits = 8;
+}
+
 /// Seeded images with values from -1 to 1.
 inline Batch random_images(const Network& network, std::int64_t count, std::uint64_t seed = 1) {
   Batch images{.count = count, .size = network.layers.front().shape.size()};

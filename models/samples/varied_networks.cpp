@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "models/samples/network_builder.hpp"
 #include "models/samples/random_designs.hpp"
@@ -16,7 +15,7 @@ class VariedNetwork {
  public:
   explicit VariedNetwork(Random& random)
       : random_(random),
-        builder_(random_input(random), random.next()),
+        builder_{random_input(random), random.next()},
         is_quantised_(random.one_in(2)) {}
 
   std::shared_ptr<const Network> build() {
@@ -45,21 +44,26 @@ class VariedNetwork {
       case 0:
       case 1: {
         const int groups = random_.pick(divisors(shape().channels));
-        finish(builder_.grouped_conv(groups * (1 + random_.below(may_grow ? 3 : 1)), groups,
-                                     window()));
+        const int filters = groups * (1 + random_.below(may_grow ? 3 : 1));
+        finish(builder_.grouped_conv(filters, groups, window()));
         break;
       }
-      case 2:
-        finish(builder_.pool(random_.one_in(2) ? LayerKind::MaxPool : LayerKind::AveragePool,
-                             window()));
+      case 2: {
+        const LayerKind kind = random_.one_in(2) ? LayerKind::MaxPool : LayerKind::AveragePool;
+        finish(builder_.pool(kind, window()));
         break;
+      }
       case 3:
         finish(builder_.pixelwise(random_.one_in(4) ? LayerKind::Softmax : LayerKind::Activation));
         break;
       case 4: add_join(); break;
       case 5: add_excitation(); break;
       case 6: add_move(); break;
-      case 7: finish(builder_.upsample(1 + random_.below(2), 1 + random_.below(3))); break;
+      case 7: {
+        const int rows = 1 + random_.below(2);
+        finish(builder_.upsample(rows, 1 + random_.below(3)));
+        break;
+      }
       case 8: finish(builder_.pool(LayerKind::Pad, {padding(), padding()})); break;
       default: add_concat();
     }
@@ -170,14 +174,8 @@ class VariedNetwork {
         Quantiser{.step = 8 * step, .low = -1, .high = 1, .is_bipolar = true}};
     if (!random_.one_in(5)) layer.quantiser = random_.pick(quantisers);
     if (!layer.multiplies()) return;
-    layer.weight_bits = 8;
-    layer.weight_steps = random_.one_in(2) ? per_channel(layer, 0.02, 0.1)
-                                           : std::vector(layer.shape.channels, 1.0 / 16);
-    const std::size_t length = layer.weights.size() / layer.bias.size();
-    for (std::size_t index = 0; index < layer.weights.size(); ++index) {
-      const double weight_step = layer.weight_steps[index / length];
-      layer.weights[index] = std::round(layer.weights[index] / weight_step) * weight_step;
-    }
+    quantise_weights(layer, random_.one_in(2) ? per_channel(layer, 0.02, 0.1)
+                                              : std::vector(layer.shape.channels, 1.0 / 16));
   }
 
   Random& random_;

@@ -20,24 +20,55 @@ void for_each_open_link(Pipeline& pipeline, int layers, const auto& visit) {
   }
 }
 
-/// At a join, the depth that one branch needs while it waits for the other. A free-running source
-/// would fill any FIFO, so this one is paced: then only what has to wait is ever in them.
-void size_joins(const Design& design, Pipeline& pipeline, Cycles interval) {
-  const int layers = design.network().size();
-  const auto is_join = [&](int index) { return pipeline.nodes[index].inputs.size() > 1; };
+/// Sizes the open FIFOs at joins to their peaks in some runs. Returns whether there are any.
+bool size_joins(const Design& design, Pipeline& pipeline, const std::vector<RunOptions>& trials) {
+  const auto for_each_open_join = [&](const auto& visit) {
+    for_each_open_link(pipeline, design.network().size(),
+                       [&](Link& link, int index, std::size_t port) {
+                         if (pipeline.nodes[index].inputs.size() > 1) visit(link, index, port);
+                       });
+  };
   bool has_open_join = false;
-  for_each_open_link(pipeline, layers,
-                     [&](Link&, int index, std::size_t) { has_open_join |= is_join(index); });
-  if (!has_open_join) return;
+  for_each_open_join([&](Link&, int, std::size_t) { has_open_join = true; });
+  if (!has_open_join) return false;
 
-  const Run paced = run_dataflow(
-      design, pipeline, {.frames = frames_for_steady_state(interval), .pace_cycles = interval});
-  if (!paced.deadlock.empty()) return;
-  for_each_open_link(pipeline, layers, [&](Link& link, int index, std::size_t port) {
-    if (!is_join(index)) return;
-    link.fifo_tokens =
-        std::max(paced.nodes[index].fifo_peak_tokens[port], sufficient_fifo_tokens(link.stream));
+  std::vector<Run> runs;
+  for (const RunOptions& trial : trials) {
+    runs.push_back(run_dataflow(design, pipeline, trial));
+    if (!runs.back().deadlock.empty()) return true;
+  }
+  for_each_open_join([&](Link& link, int index, std::size_t port) {
+    link.fifo_tokens = sufficient_fifo_tokens(link.stream);
+    for (const Run& run : runs)
+      link.fifo_tokens = std::max(link.fifo_tokens, run.nodes[index].fifo_peak_tokens[port]);
   });
+  return true;
+}
+
+/// A free-running source would fill any FIFO. With this one, only what has to wait is ever in them.
+RunOptions paced(Cycles interval) {
+  return {.frames = frames_for_steady_state(interval), .pace_cycles = interval};
+}
+
+/// Sizes the joins, and runs frames back to back. A join that suffices at the interval's pace can
+/// still hold up a first image, which comes faster; then it also gets what that image needs.
+Run run_with_sized_joins(const Design& design, Pipeline& pipeline, const Timing& estimated) {
+  constexpr double tolerated_delay = 1.03;
+  const RunOptions back_to_back{.frames = frames_for_steady_state(estimated.interval)};
+  const bool has_open_join = size_joins(design, pipeline, {paced(estimated.interval)});
+  Run run = run_dataflow(design, pipeline, back_to_back);
+  const auto is_later = [&](Cycles latency) {
+    return static_cast<double>(run.completions.front()) >
+           tolerated_delay * static_cast<double>(latency);
+  };
+  if (!has_open_join || !run.deadlock.empty() || !is_later(estimated.latency)) return run;
+
+  Pipeline deeper = build_pipeline(design);
+  size_joins(design, deeper, {paced(estimated.interval), {.frames = 1}});
+  Run faster = run_dataflow(design, deeper, back_to_back);
+  if (!faster.deadlock.empty() || !is_later(faster.completions.front())) return run;
+  pipeline = std::move(deeper);
+  return faster;
 }
 
 /// In a sized link's FIFO and line buffer together: a depth that does not count on the buffer.
@@ -54,7 +85,7 @@ Deadlock describe(const Design& design, const Pipeline& pipeline, const std::vec
     if (layer.fifo_depths.size() > 1) layer.fifo_depths.clear();
   }
   Pipeline sized = build_pipeline(opened);
-  size_joins(opened, sized, estimate(opened, sized).timing.interval);
+  size_joins(opened, sized, {paced(estimate(opened, sized).timing.interval)});
 
   Deadlock deadlock;
   for (const Wait& wait : waits) {
@@ -114,10 +145,9 @@ Cycles steady_interval(const std::vector<Cycles>& completions) {
 std::variant<Simulation, Deadlock> simulate(const Design& design) {
   Pipeline pipeline = build_pipeline(design);
   const Timing estimated = estimate(design, pipeline).timing;
-  size_joins(design, pipeline, estimated.interval);
 
   const std::int64_t frames = frames_for_steady_state(estimated.interval);
-  Run run = run_dataflow(design, pipeline, {.frames = frames});
+  Run run = run_with_sized_joins(design, pipeline, estimated);
   if (!run.deadlock.empty()) return describe(design, pipeline, run.deadlock);
   const SystemRun system = run_system(design, pipeline, estimated.system_interval);
 

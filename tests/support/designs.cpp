@@ -21,12 +21,19 @@ Design plain_design(const std::shared_ptr<const Network>& network) {
           .layers = std::vector<LayerHardware>(network->size())};
 }
 
+Design seeded_design(std::uint64_t seed, std::int64_t max_multipliers) {
+  Random random(seed);
+  const auto network = seed % 2 == 0 ? random_network(random) : random_varied_network(random);
+  Design design = plain_design(network);
+  design.arithmetic = random_arithmetic(network, random);
+  return with_random_hardware(design, random, max_multipliers);
+}
+
 Vectors reference_vectors(const Design& design, std::int64_t frames) {
   const Arithmetic& arithmetic = *design.arithmetic;
   const Batch images = random_images(design.network(), frames, 7);
-  return {to_raw(images.values, arithmetic.output_format(0)),
-          to_raw(infer(arithmetic, images).outputs.values,
-                 arithmetic.output_format(design.network().size() - 1))};
+  return {cast_images(arithmetic, images.values), to_raw(arithmetic, design.network().size() - 1,
+                                                         infer(arithmetic, images).outputs.values)};
 }
 
 }  // namespace dse::testing

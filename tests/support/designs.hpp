@@ -13,6 +13,10 @@ Board small_board();
 /// The smallest hardware for an 8-bit network on the small board.
 Design plain_design(const std::shared_ptr<const Network>& network);
 
+/// Random formats and hardware, on a random_network for an even seed and on a varied one for an
+/// odd.
+Design seeded_design(std::uint64_t seed, std::int64_t max_multipliers = 1 << 30);
+
 /// Seeded images in a design's input format, and the reference's outputs for them.
 struct Vectors {
   std::vector<Raw> images;

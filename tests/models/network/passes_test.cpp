@@ -45,6 +45,37 @@ TEST_CASE("a softmax mode that leaves nothing to compute is refused") {
   CHECK_THROWS_AS(with_softmax_mode(*builder.build(), SoftmaxMode::None), InputError);
 }
 
+TEST_CASE("a table keeps the softmax, and otherwise its quantiser goes with it") {
+  NetworkBuilder builder({1, 1, 4});
+  builder.dense(3);
+  builder.pixelwise(LayerKind::Softmax);
+  builder.layer(builder.pixelwise(LayerKind::Activation)).quantiser = Quantiser{};
+  CHECK(with_softmax_mode(*builder.build(), SoftmaxMode::Table).size() == 4);
+  CHECK(with_softmax_mode(*builder.build(), SoftmaxMode::None).size() == 2);
+}
+
+TEST_CASE("several outputs are joined pixel by pixel, or flattened if their sizes differ") {
+  NetworkBuilder builder({1, 2, 1});
+  const int single = builder.conv(1, square(1));
+  const int pair = builder.conv(2, square(1));
+  const int vector = builder.dense(3);
+  const auto joined = [&](int first, int second) {
+    Network network = *builder.build();
+    network.outputs = {{"first", first}, {"second", second}};
+    return with_outputs_joined(network);
+  };
+
+  const Network alike = joined(pair, single);
+  CHECK(alike.layers.back().shape == Shape{1, 2, 3});
+  CHECK(alike.outputs[0].layout.order == std::vector{0, 1, 3, 4});
+  CHECK(alike.outputs[1].layout.order == std::vector{2, 5});
+
+  const Network unlike = joined(vector, pair);
+  CHECK(unlike.layers.back().shape == Shape{1, 1, 7});
+  CHECK(unlike.outputs[0].layout.order == std::vector{0, 1, 2});
+  CHECK(unlike.outputs[1].layout.order == std::vector{3, 4, 5, 6});
+}
+
 TEST_CASE("layers that the output does not need are dropped") {
   NetworkBuilder builder({2, 2, 1});
   builder.conv(1, square(1));

@@ -36,14 +36,6 @@ Design residual(int bypass_pixels) {
   return design;
 }
 
-Design seeded_design(std::uint64_t seed) {
-  Random random(seed);
-  const auto network = random_network(random);
-  Design design = plain_design(network);
-  design.arithmetic = random_arithmetic(network, random);
-  return with_random_hardware(design, random);
-}
-
 Cycles pipeline_depth(const Design& design) {
   return build_pipeline(design).nodes[1].stage.output.pipeline_cycles;
 }
@@ -149,7 +141,7 @@ TEST_CASE("waveforms have each layer's states, and the same bytes every time") {
 }
 
 TEST_CASE("random designs give the reference's bits, under stalls and through the DMA") {
-  for (std::uint64_t seed = 1; seed <= 200; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 400; ++seed) {
     CAPTURE(seed);
     const Design design = seeded_design(seed);
     const Vectors vectors = reference_vectors(design, 4);
