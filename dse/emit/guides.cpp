@@ -8,6 +8,7 @@
 #include "dse/emit/images.hpp"
 #include "models/hardware/calibration.hpp"
 #include "models/hardware/estimate.hpp"
+#include "models/layers/real_functions.hpp"
 
 namespace dse {
 namespace {
@@ -16,12 +17,22 @@ constexpr auto ports_section = R"(## Ports
 
 `aclk` is the clock, and `aresetn` a synchronous reset, active low for two cycles or more.
 
-| AXI4-Stream | bits | words a frame | values (rows x columns x channels) | format | bytes a value |
-|---|---|---|---|---|---|
+| AXI4-Stream | bits | words a frame | values (rows x columns x channels) | format | real value of its last bit | bytes a value |
+|---|---|---|---|---|---|---|
 {}{}
 Values go row by row with the channel fastest, little-endian, the first in a word's lowest bytes. A
 frame is padded with zeros to whole words. `m_axis_tlast` marks the last word of every {} frame(s);
 `s_axis_tlast` is ignored. The DMA needs a length register of at least {} bits.
+)";
+
+constexpr auto host_paragraph = R"(
+The model's first steps are left to the host: each channel's `x * scale + shift`, any ReLU, and the
+limits of the model's quantiser. `input.host` in `vectors/vectors.json` has their numbers.
+)";
+
+constexpr auto outputs_paragraph = R"(
+The model's outputs lie side by side in the channels of `m_axis`: see `output.parts` in
+`vectors/vectors.json`.
 )";
 
 constexpr auto weights_paragraph = R"(
@@ -121,18 +132,23 @@ std::string plain(std::string name) {
 
 std::string port_row(const Design& design, std::string_view name, int layer,
                      const PortLayout& port) {
-  return fmt::format("| `{}` | {} | {} | {} | `{}` | {} |\n", name, 8 * port.word_bytes(),
+  const LayerFormats& formats = design.arithmetic->layers[layer].formats;
+  return fmt::format("| `{}` | {} | {} | {} | `{}` | {} | {} |\n", name, 8 * port.word_bytes(),
                      port.words(), to_string(design.network().layers[layer].shape),
-                     to_string(design.arithmetic->layers[layer].formats.output), port.value_bytes);
+                     to_string(formats.output), real_step(formats), port.value_bytes);
 }
 
 std::string ports(const Design& design, const Pipeline& pipeline) {
   const Transfers& transfers = pipeline.transfers;
-  const bool loads = has_weights_port(design, pipeline);
+  const Layer& input = design.network().layers.front();
+  const bool host_computes =
+      !input.scale.empty() || input.activation != Activation::None || input.quantiser;
   return fmt::format(ports_section, port_row(design, "s_axis", 0, transfers.input),
                      port_row(design, "m_axis", design.network().size() - 1, transfers.output),
                      transfers.frames, transfers.length_bits) +
-         (loads ? weights_paragraph : "");
+         (host_computes ? host_paragraph : "") +
+         (design.network().outputs.empty() ? "" : outputs_paragraph) +
+         (has_weights_port(design, pipeline) ? weights_paragraph : "");
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "dse/emit/images.hpp"
 #include "models/layers/inference.hpp"
+#include "models/layers/real_functions.hpp"
 #include "models/support/error.hpp"
 #include "models/support/random.hpp"
 
@@ -39,8 +40,36 @@ Json describe(const Design& design, int layer, const PortLayout& layout, const s
           {"format", to_string(format)},
           {"signed", format.is_signed},
           {"fraction_bits", format.fraction_bits()},
+          {"step", real_step(design.arithmetic->layers[layer].formats)},
           {"value_bytes", layout.value_bytes},
           {"frame_bytes", layout.frame_bytes()}};
+}
+
+/// What the host does to an image before it sends it.
+Json host_steps(const Arithmetic& arithmetic) {
+  const Layer& input = arithmetic.network->layers.front();
+  Json steps{{"scale", input.scale},
+             {"shift", input.shift},
+             {"relu", input.activation == Activation::Relu},
+             {"quantiser", nullptr}};
+  if (input.quantiser && arithmetic.layers.front().formats.has_own_output) {
+    steps["quantiser"] = {{"low", input.quantiser->low},
+                          {"high", input.quantiser->high},
+                          {"bipolar", input.quantiser->is_bipolar}};
+  }
+  return steps;
+}
+
+/// Where each of a model's several outputs lies among the channels of the last layer.
+Json joined_outputs(const Network& network) {
+  Json parts = Json::array();
+  for (int port = 0, first_channel = 0; const Output& output : network.outputs) {
+    const int channels = network.input_shape(network.size() - 1, port++).channels;
+    parts.push_back(
+        {{"name", output.name}, {"first_channel", first_channel}, {"channels", channels}});
+    first_channel += channels;
+  }
+  return parts;
 }
 
 }  // namespace
@@ -62,17 +91,23 @@ Golden golden_values(const Design& design, const Batch& images) {
 }
 
 Batch stand_in_images(const Design& design, std::int64_t count) {
+  const Layer& input = design.network().layers.front();
   const FixedFormat& format = design.arithmetic->output_format(0);
+  const double step = real_step(design.arithmetic->layers.front().formats);
   const RawRange range = raw_range(format);
-  Batch images{.count = count, .size = design.network().layers.front().shape.size()};
+  Batch images{.count = count, .size = input.shape.size()};
   images.values.resize(count * images.size);
   Random random(1);
   for (std::int64_t index = 0; index < std::ssize(images.values); ++index) {
     // Full-scale noise saturates many networks, so each further image is fainter.
     const auto fainter_bits = static_cast<int>(index / images.size % 4) * format.width / 8;
-    images.values[index] =
-        std::ldexp(random.uniform(static_cast<double>(range.low), static_cast<double>(range.high)),
-                   -format.fraction_bits() - fainter_bits);
+    double& value = images.values[index];
+    value = std::ldexp(
+        step * random.uniform(static_cast<double>(range.low), static_cast<double>(range.high)),
+        -fainter_bits);
+    const std::int64_t channel = index % input.shape.channels;
+    if (!input.scale.empty() && input.scale[channel] != 0)
+      value = (value - input.shift[channel]) / input.scale[channel];
   }
   return images;
 }
@@ -92,6 +127,8 @@ Files vector_files(const Design& design, const Pipeline& pipeline, const Golden&
              {"frames_per_transfer", transfers.frames},
              {"input", describe(design, 0, transfers.input, "input.bin")},
              {"output", describe(design, last, transfers.output, "output.bin")}};
+  index["input"]["host"] = host_steps(*design.arithmetic);
+  index["output"]["parts"] = joined_outputs(design.network());
   for (int layer = 1; layer <= last; ++layer) {
     const PortLayout layout = memory_layout(design, layer);
     const std::string file = fmt::format("layers/{}.bin", design.network().layers[layer].name);

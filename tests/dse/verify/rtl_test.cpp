@@ -1,10 +1,13 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <string>
 
 #include "dse/emit/project.hpp"
 #include "dse/verify/verification.hpp"
+#include "models/layers/inference.hpp"
+#include "models/network/passes.hpp"
 #include "models/support/error.hpp"
 #include "models/support/files.hpp"
 #include "models/support/process.hpp"
@@ -50,12 +53,8 @@ struct Project {
   TemporaryFolder folder;
 };
 
-Design seeded_design(int seed) {
-  Random random(seed);
-  const auto network = random_network(random);
-  Design design = plain_design(network);
-  design.arithmetic = random_arithmetic(network, random);
-  design = with_random_hardware(design, random, 64);
+Design small_design(int seed) {
+  Design design = seeded_design(seed, 64);
   for (LayerHardware& layer : design.layers) {
     if (seed % 7 == 0) layer.memory = MemoryKind::Uram;
   }
@@ -87,7 +86,7 @@ TEST_CASE(
     "bits") {
   constexpr Cycles quick_cycles = 250;  // Icarus is slow
   for (int seed = 0, tried = 0; tried < 30; ++seed) {
-    const Design design = seeded_design(seed);
+    const Design design = small_design(seed);
     if (estimate(design).timing.latency > quick_cycles) continue;
     ++tried;
     CAPTURE(seed);
@@ -106,7 +105,7 @@ TEST_CASE(
 
 TEST_CASE("in Verilator every layer's bits are right, under stalls too, in SystemC's cycles") {
   for (const Design& open :
-       {residual_design(), seeded_design(0), seeded_design(6), seeded_design(149)}) {
+       {residual_design(), small_design(0), small_design(6), small_design(149)}) {
     const auto simulation = std::get<Simulation>(simulate(open));
     const Verification result = Project(simulation.design).verilator();
     CHECK(result.passed());
@@ -181,6 +180,31 @@ TEST_CASE("vectors hold each layer as the DMA would move it") {
   CHECK(files.at("vectors/input.hex") == "0000012cfffe0001\n");
   CHECK(files.at("vectors/output.hex") == "000000000000fed1\n");  // 1 - 4 - 300
   CHECK(files.at("vectors/layers/dense1.bin") == std::string("\xd1\xfe\0\0\0\0\0\0", 8));
+}
+
+TEST_CASE("vectors tell the host how to prepare an image, and where each output lies") {
+  NetworkBuilder builder({1, 1, 2});
+  builder.layer(0).scale = {2, 0.01};
+  builder.layer(0).shift = {-1, 5};
+  builder.layer(0).quantiser = Quantiser{.step = 0.03, .low = -100, .high = 100};
+  builder.dense(3);
+  builder.dense(4);
+  Network network = *builder.build();
+  network.outputs = {{"boxes", 2}, {"scores", 1}};
+  const Design design = plain_design(std::make_shared<Network>(with_outputs_joined(network)));
+  const Golden golden = golden_values(design, stand_in_images(design, 40));
+
+  const auto index =
+      nlohmann::json::parse(vectors_project(design, golden).at("vectors/vectors.json"));
+  CHECK(index["input"]["step"] == 0.03);
+  CHECK(index["input"]["host"].dump() ==
+        R"({"quantiser":{"bipolar":false,"high":100,"low":-100},"relu":false,)"
+        R"("scale":[2.0,0.01],"shift":[-1.0,5.0]})");
+  CHECK(index["output"]["parts"].dump() == R"([{"channels":4,"first_channel":0,"name":"boxes"},)"
+                                           R"({"channels":3,"first_channel":4,"name":"scores"}])");
+  // Stand-in images allow for the host's steps, so that they are not all saturated.
+  CHECK(std::ranges::count(golden.layers[0], 100) < 10);
+  CHECK(std::ranges::max(golden.layers[0]) > 50);
 }
 
 TEST_CASE("emitting again removes what the earlier design left, and nothing of the user's") {
