@@ -10,16 +10,21 @@ namespace dse::testing {
 
 bool validate_estimates() {
   constexpr int designs = 200;
-  constexpr std::size_t networks = 10;
+  constexpr std::size_t networks = 16;
   Random random(1);
-  std::vector<std::filesystem::path> files{shipped_configs() / "networks/cifar10.onnx"};
-  for (const PublicModel& model : public_models()) files.push_back(model.file);
+
+  std::vector<PublicModel> models = public_models();
+  models.push_back({"cifar10", shipped_configs() / "networks/cifar10.onnx"});
   std::vector<Design> bases;
   bases.reserve(networks);
-  for (const auto& file : files)
-    bases.push_back(plain_design(
-        std::make_shared<Network>(with_softmax_mode(load_network(file), SoftmaxMode::None))));
-  while (bases.size() < networks) bases.push_back(plain_design(random_network(random)));
+  for (const PublicModel& model : models) {
+    bases.push_back(plain_design(std::make_shared<Network>(with_outputs_joined(
+        with_softmax_mode(load_network(model.file, model.weights), SoftmaxMode::None)))));
+  }
+  while (bases.size() < networks) {
+    bases.push_back(plain_design(bases.size() % 2 == 0 ? random_network(random)
+                                                       : random_varied_network(random)));
+  }
 
   Errors latency;
   Errors interval;

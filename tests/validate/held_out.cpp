@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dse/emit/vectors.hpp"
 #include "dse/search/sweep.hpp"
 #include "dse/study/shipped.hpp"
 #include "models/formats/data_set.hpp"
@@ -44,6 +45,15 @@ const std::vector<Selection>& selections() {
       {"conv1d", "ultra96-v2", 1, {}},
       {"mnist8", "de10-nano", 2, {}},
       {"jet", "de10-nano", 2, {}},
+      {"conv1d", "pynq-z1", 1, {"dataflow.convolution=winograd", "softmax=table"}},
+      {"resnet8_qdq", "pynq-z1", 1, {}},
+      {"dscnn_qdq", "pynq-z1", 1, {"softmax=table"}},
+      {"dscnn_qdq", "ultra96-v2", 1, {}},
+      {"tfc_1w1a", "pynq-z1", 1, {}},
+      {"tfc_1w1a", "de10-nano", 1, {}},
+      {"rnet", "pynq-z1", 1, {"dataflow.convolution=winograd"}},
+      {"rnet", "de10-nano", 1, {"softmax=table"}},
+      {"espcn", "pynq-z1", 1, {}},
   };
   return all;
 }
@@ -53,16 +63,20 @@ Sweep quiet_sweep(const Plan& plan, int simulations) {
 }
 
 HeldOut held_out(std::string name, const Plan& plan, const Point& point) {
-  DataSource data = plan.provenance.data.value();
-  data.limit = 3;
+  constexpr int frames = 3;
+  if (!plan.provenance.data)
+    return {std::move(name), point.design, stand_in_images(point.design, frames)};
+  DataSource data = *plan.provenance.data;
+  data.limit = frames;
   return {std::move(name), point.design, load_data(data, point.design.network()).images};
 }
 
 void add_selection(const Selection& selection, const PublicModel& model,
                    std::vector<HeldOut>& designs) {
-  std::vector<std::string> overrides{"board=" + selection.board,
-                                     "data.images=" + (model.folder / "input.npy").string()};
-  overrides.insert(overrides.end(), selection.overrides.begin(), selection.overrides.end());
+  std::vector<std::string> overrides = selection.overrides;
+  overrides.push_back("board=" + selection.board);
+  if (!model.images.empty()) overrides.push_back("data.images=" + in_quotes(model.images.string()));
+  if (!model.weights.empty()) overrides.push_back("weights=" + in_quotes(model.weights.string()));
   const Plan plan = load_plan(model.file, overrides);
   std::vector<Point> points = quiet_sweep(plan, 0).front;
   const auto luts = [](const Point& point) { return point.figures.resources.lut; };
@@ -75,7 +89,26 @@ void add_selection(const Selection& selection, const PublicModel& model,
   }
 }
 
+void add_selections(const std::vector<Selection>& wanted, std::vector<HeldOut>& designs) {
+  for (const PublicModel& model : public_models()) {
+    for (const Selection& selection : wanted) {
+      if (selection.model == model.name) add_selection(selection, model, designs);
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<HeldOut> whole_network_designs() {
+  std::vector<Selection> wanted;
+  for (const std::string name :
+       {"resnet8", "conv1d", "resnet8_qdq", "dscnn_qdq", "tfc_1w1a", "rnet", "unet", "espcn"}) {
+    wanted.push_back({name, "pynq-z1", 1, {"softmax=table"}});
+  }
+  std::vector<HeldOut> designs;
+  add_selections(wanted, designs);
+  return designs;
+}
 
 std::vector<HeldOut> held_out_designs() {
   const Plan plan = load_plan(shipped_configs() / "cifar10.yaml", {});
@@ -84,11 +117,7 @@ std::vector<HeldOut> held_out_designs() {
       held_out("cifar10 recommended", plan, example.front[example.highlights.recommended]),
       held_out("cifar10 fastest", plan, example.front[example.highlights.fastest]),
       held_out("cifar10 smallest", plan, example.front[example.highlights.smallest])};
-  for (const PublicModel& model : public_models()) {
-    for (const Selection& selection : selections()) {
-      if (selection.model == model.name) add_selection(selection, model, designs);
-    }
-  }
+  add_selections(selections(), designs);
   for (Random random(1); designs.size() < least_designs;) {
     const auto network = random_network(random);
     designs.push_back({fmt::format("seeded {}", designs.size() + 1),

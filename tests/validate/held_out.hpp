@@ -17,4 +17,7 @@ struct HeldOut {
 /// first is the recommended CIFAR-10 design.
 std::vector<HeldOut> held_out_designs();
 
+/// A point of the sweep of each of some public networks that have every kind of layer among them.
+std::vector<HeldOut> whole_network_designs();
+
 }  // namespace dse::testing

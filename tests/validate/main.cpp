@@ -1,34 +1,13 @@
-// Usage: validate [estimates] [rtl] [finn]
+// Usage: validate [estimates] [networks] [rtl] [finn]
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <span>
 
 #include "tests/validate/sections.hpp"
 
 namespace dse::testing {
-
-std::filesystem::path reference_folder() {
-  const char* folder = std::getenv("DSE_REFERENCE_DIR");
-  return folder != nullptr ? folder : "";
-}
-
-std::vector<PublicModel> public_models() {
-  if (reference_folder().empty()) return {};
-  std::vector<PublicModel> models{{"resnet8", "cifar10_resnet8_mlperf_tf2onnx", "ic.onnx"},
-                                  {"vgglike", "cifar10_vgglike_pytorch", "ImageClassifier.onnx"},
-                                  {"lenet", "lenet_pytorch_op11", "lenet.onnx"},
-                                  {"mnist8", "mnist8_cntk", "model.onnx"},
-                                  {"jet", "hls4ml_jet_3layer_keras", "three_layer_keras.onnx"},
-                                  {"conv1d", "hls4ml_conv1d_small", "conv1d_small_keras.onnx"}};
-  for (PublicModel& model : models) {
-    model.folder = std::filesystem::absolute(reference_folder()) / "models" / model.folder;
-    model.file = model.folder / model.file;
-  }
-  return models;
-}
 
 void start_report(const std::string& title) {
   fmt::print("\n{}\n\n| what | measured | target |\n|---|---|---|\n", title);
@@ -50,6 +29,7 @@ int main(int argc, char** argv) {
   bool all_met = true;
   try {
     for (const auto& [name, run] : {std::pair{std::string_view("estimates"), &validate_estimates},
+                                    {"networks", &validate_networks},
                                     {"rtl", &validate_rtl},
                                     {"finn", &compare_with_finn}}) {
       if (wanted.empty() || std::ranges::count(wanted, name) > 0) all_met &= run();

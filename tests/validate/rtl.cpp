@@ -8,6 +8,7 @@
 
 #include "dse/synth/yosys.hpp"
 #include "dse/verify/verification.hpp"
+#include "models/hardware/activation_unit.hpp"
 #include "models/support/process.hpp"
 #include "sim/systems/simulation.hpp"
 #include "tests/validate/errors.hpp"
@@ -45,7 +46,8 @@ std::string traits(const Design& design) {
   std::set<std::string> found;
   if (design.io == Io::Parallel) found.emplace("parallel I/O");
   for (const Node& node : build_pipeline(design).nodes) {
-    if (node.inputs.size() > 1) found.emplace("residual");
+    if (node.inputs.size() > 1) found.emplace("join");
+    if (requantiser_of(design, node.stage) != nullptr) found.emplace("requantiser");
     if (node.stage.choice.parallel > 1) found.emplace("parallel > 1");
     if (node.stage.positions() > 1) found.emplace("Winograd");
   }
