@@ -12,6 +12,7 @@ namespace dse {
 namespace {
 
 constexpr std::array design_counts{14, 6, 6};
+constexpr std::array varied_counts{10, 3, 3};
 constexpr std::array boards{"pynq-z1", "zcu104", "de10-nano"};
 constexpr std::int64_t most_multipliers = 32;
 /// A design past this, by count alone, is drawn again.
@@ -97,6 +98,48 @@ Design tables_design(const std::shared_ptr<const Board>& board) {
   return design;
 }
 
+/// Separable convolutions with a step for each filter, as int8 models have, and a softmax.
+Design int8_design(const std::shared_ptr<const Board>& board) {
+  Random random(1);
+  NetworkBuilder builder({6, 6, 24});
+  const auto quantise = [&](int index) {
+    Layer& layer = builder.layer(index);
+    layer.quantiser = Quantiser{random.uniform(0.02, 0.04), index % 2 == 0 ? -138 : 0,
+                                index % 2 == 0 ? 117 : 255};
+    if (!layer.multiplies()) return;
+    std::vector<double> steps(layer.shape.channels);
+    for (double& step : steps) step = random.uniform(0.008, 0.02);
+    quantise_weights(layer, std::move(steps));
+  };
+  quantise(0);
+  quantise(builder.grouped_conv(24, 24, square(3, 1, 1)));
+  quantise(builder.conv(24, square(1), Activation::None));
+  quantise(builder.add(0, builder.last()));
+  quantise(builder.conv(48, square(1, 2)));
+  quantise(builder.pool(LayerKind::AveragePool, square(3)));
+  quantise(builder.dense(12));
+  builder.pixelwise(LayerKind::Softmax);
+  return {.arithmetic = quantised(builder.build()),
+          .board = board,
+          .layers = {{},
+                     {.pe = 2, .simd = 3},
+                     {.pe = 2, .simd = 2},
+                     {},
+                     {.multiplier = MultiplierKind::Lut},
+                     {},
+                     {},
+                     {}}};
+}
+
+Design varied_design(int index, const std::shared_ptr<const Board>& board) {
+  for (Random random(2000 + index);;) {
+    const auto network = random_varied_network(random);
+    const Design design = with_random_hardware({.arithmetic = quantised(network), .board = board},
+                                               random, most_multipliers / 4);
+    if (network->size() > 3 && rough_luts(design) <= most_luts / 2) return design;
+  }
+}
+
 }  // namespace
 
 std::vector<Design> calibration_designs(Fabric fabric) {
@@ -111,6 +154,9 @@ std::vector<Design> calibration_designs(Fabric fabric) {
     designs.push_back(std::move(design));
   }
   designs.push_back(tables_design(board));
+  designs.push_back(int8_design(board));
+  for (int index = 0; index < varied_counts[which]; ++index)
+    designs.push_back(varied_design(index, board));
   return designs;
 }
 
