@@ -1,5 +1,8 @@
 #include "models/formats/model_file.hpp"
 
+#include <fmt/format.h>
+#include <zlib.h>
+
 #include <algorithm>
 #include <array>
 #include <string>
@@ -10,6 +13,7 @@
 #include "models/formats/spelling.hpp"
 #include "models/formats/topology.hpp"
 #include "models/formats/yaml.hpp"
+#include "models/support/files.hpp"
 
 namespace dse {
 namespace {
@@ -50,6 +54,21 @@ Network read_model(const fs::path& model, const fs::path& weights) {
 
 Network load_network(const fs::path& model, const fs::path& weights) {
   return located({model}, [&] { return read_model(model, weights); });
+}
+
+std::string model_hash(const fs::path& model, const fs::path& weights) {
+  std::vector<fs::path> files{model};
+  if (!weights.empty()) files.push_back(weights);
+  if (extension_of(model) == ".onnx") {
+    std::ranges::copy(located({model}, [&] { return onnx_import::external_files(model); }),
+                      std::back_inserter(files));
+  }
+  uLong crc = 0;
+  for (const fs::path& file : files) {
+    const std::string bytes = read_file(file);
+    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  }
+  return fmt::format("crc32-{:08x}", crc);
 }
 
 bool is_model_file(const fs::path& path) {

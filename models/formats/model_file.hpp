@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include "models/network/network.hpp"
 
@@ -10,6 +11,10 @@ namespace dse {
 /// list or a .csv topology. Only a prototxt takes `weights`, its .caffemodel; without them it is a
 /// network without weights, as layer lists and topologies always are. Throws InputError.
 Network load_network(const std::filesystem::path& model, const std::filesystem::path& weights = {});
+
+/// "crc32-" and the checksum of the model's files, external data included. It goes by their bytes,
+/// so that it stays the same when an importer changes.
+std::string model_hash(const std::filesystem::path& model, const std::filesystem::path& weights);
 
 /// Whether the file is a model, as opposed to a study. The extension decides, except for YAML,
 /// which is read: a layer list has no `model`, and has `input` or a list under `layers`.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "models/layers/exact_values.hpp"
@@ -110,8 +112,10 @@ void settle_layer(Arithmetic& arithmetic, int index) {
   } else if (layer.kind == LayerKind::Add || layer.kind == LayerKind::Concat) {
     settled.port_factors = plan_ports(arithmetic, index).factors;
   } else if (layer.kind == LayerKind::Softmax) {
+    double gain = 1;
+    for (const double scale : layer.scale) gain = std::max(gain, std::abs(scale));
     settled.softmax = softmax_tables(arithmetic.layers[layer.inputs[0]].formats,
-                                     layer.shape.channels, real_step(settled.formats));
+                                     layer.shape.channels, real_step(settled.formats) / gain);
   }
   settled.requantiser = plan_requantiser(arithmetic, index);
 }

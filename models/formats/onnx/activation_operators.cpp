@@ -30,18 +30,55 @@ View clipped(const Node& node, Builder& builder, View view, double low, double h
   return builder.clipped(std::move(view), node.source(), low, high);
 }
 
-/// Max or Min of an image and constants.
-View bounded(const Node& node, Builder& builder, bool from_below) {
+/// The slope of the leaky ReLU that is the larger of the two, if one is a fraction of the other.
+std::optional<double> slope_between(const View& whole, const View& fraction) {
+  const auto [slope, shift] = fraction.affine(0);
+  const bool is_fraction = whole.layer == fraction.layer && !whole.is_scaled() &&
+                           fraction.affines.size() == 1 && slope <= 1 && shift == 0 &&
+                           whole.dimensions == fraction.dimensions &&
+                           whole.sources == fraction.sources;
+  return is_fraction ? std::optional(slope) : std::nullopt;
+}
+
+/// max(a, b) is b + relu(a - b), and min(a, b) is b + min(a - b, 0).
+View extremum_of_tensors(const Node& node, Builder& builder, View first, View second,
+                         bool is_maximum) {
+  if (slope_between(second, first)) std::swap(first, second);
+  if (const std::optional<double> slope = slope_between(first, second); slope && is_maximum) {
+    return builder.leaky(std::move(first), node.source(), number(*slope));
+  }
+  const Node& step = unnamed_node();
+  second = builder.whole(builder.plain(std::move(second)));
+  second.is_sole_reader = false;
+  View excess =
+      added(step, builder, std::move(first), scaled(step, builder, second, number(-1), number(0)));
+  excess = builder.clipped(std::move(excess), step.source(), is_maximum ? 0 : -infinity,
+                           is_maximum ? infinity : 0);
+  return added(node, builder, std::move(excess), std::move(second));
+}
+
+View extremum(const Node& node, Builder& builder, bool is_maximum) {
   int image = 0;
   while (!node.varies(image)) ++image;
   View view = node.view(image);
   for (int port = 0; port < node.input_count(); ++port) {
     if (port == image) continue;
+    if (node.varies(port)) {
+      view = extremum_of_tensors(node, builder, std::move(view), node.view(port), is_maximum);
+      continue;
+    }
     const Constant& limit = node.constant(port);
     limit.require_given();
-    const double value = bound(limit.values.front());
-    view = clipped(node, builder, expanded(std::move(view), limit.dimensions),
-                   from_below ? value : -infinity, from_below ? infinity : value);
+    const auto bounded = [&](View input, double value) {
+      return clipped(node, builder, std::move(input), is_maximum ? value : -infinity,
+                     is_maximum ? infinity : value);
+    };
+    if (limit.is_uniform()) {
+      view = bounded(expanded(std::move(view), limit.dimensions), bound(limit.values.front()));
+    } else {
+      view = bounded(scaled(node, builder, std::move(view), number(1), -limit), 0);
+      view = scaled(node, builder, std::move(view), number(1), limit);
+    }
   }
   return view;
 }
@@ -78,19 +115,9 @@ View import_clip(const Node& node, Builder& builder) {
   return clipped(node, builder, node.view(0), low, high);
 }
 
-void screen_bounds(const Node& node) {
-  int images = 0;
-  for (int port = 0; port < node.input_count(); ++port) {
-    if (node.varies(port) ? ++images > 1
-                          : node.is_known(port) && !node.constant(port).is_uniform()) {
-      throw InputError("all inputs but one must be constants of a single value");
-    }
-  }
-}
+View import_max(const Node& node, Builder& builder) { return extremum(node, builder, true); }
 
-View import_max(const Node& node, Builder& builder) { return bounded(node, builder, true); }
-
-View import_min(const Node& node, Builder& builder) { return bounded(node, builder, false); }
+View import_min(const Node& node, Builder& builder) { return extremum(node, builder, false); }
 
 View import_leaky_relu(const Node& node, Builder& builder) {
   return builder.leaky(node.view(0), node.source(), number(finite_attribute(node, "alpha", 0.01F)));
@@ -106,7 +133,9 @@ View import_prelu(const Node& node, Builder& builder) {
   require_finite(slopes.values, "slopes");
   // Before opset 7, a list of slopes went by channel.
   if (node.opset() < 7 && slopes.rank() == 1) slopes = aligned_at(slopes, 1, view.rank());
-  return builder.leaky(expanded(std::move(view), slopes.dimensions), node.source(), slopes);
+  view = expanded(std::move(view), slopes.dimensions);
+  slopes = for_one_image(slopes, view);
+  return builder.leaky(std::move(view), node.source(), slopes);
 }
 
 View import_sigmoid(const Node& node, Builder& builder) {
@@ -136,9 +165,7 @@ View import_hard_sigmoid(const Node& node, Builder& builder) {
 View import_hard_swish(const Node& node, Builder& builder) {
   View view = builder.whole(builder.plain(node.view(0)));
   view.is_sole_reader = false;
-  static const GraphNode unnamed;  // the product takes the node's name
-  const Node gate(unnamed, node.opset(), {});
-  return multiplied(node, builder, view, hard_sigmoid(gate, builder, view, 1.0 / 6, 0.5));
+  return multiplied(node, builder, view, hard_sigmoid(unnamed_node(), builder, view, 1.0 / 6, 0.5));
 }
 
 }  // namespace dse::onnx_import

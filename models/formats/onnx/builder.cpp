@@ -19,6 +19,29 @@ auto work_of(const Layer& layer) {
   return std::tie(layer.kind, layer.shape, layer.window, layer.scale, layer.shift, layer.sources);
 }
 
+/// The Input layer from which only padding would give a `shape` whose elements are `sources`.
+std::optional<Layer> input_that_holds(const Layer& input, Shape shape, Picks sources) {
+  std::set<int> rows;
+  std::set<int> columns;
+  for (int element = 0; element < std::ssize(sources); element += shape.channels) {
+    if (sources[element] == padding) continue;
+    rows.insert(element / shape.channels / shape.width);
+    columns.insert(element / shape.channels % shape.width);
+  }
+  shape.height = static_cast<int>(rows.size());
+  shape.width = static_cast<int>(columns.size());
+  std::erase(sources, padding);
+  const std::int64_t size = input.shape.size();
+  if (shape.size() != size || std::ssize(sources) != size || !covers_once(sources, size))
+    return std::nullopt;
+
+  Layer better{.original_name = input.original_name, .shape = shape, .layout = input.layout};
+  Picks& order = better.layout.order;
+  order = order.empty() ? inverse(sources) : picked(inverse(sources), order);
+  if (is_identity(order)) order.clear();
+  return better;
+}
+
 }  // namespace
 
 Builder::Builder(Layer input) : network_{{std::move(input)}}, heritage_(1) {}
@@ -88,13 +111,9 @@ bool Builder::holds(const View& view, const Shape& shape, const Picks& picks) co
 View Builder::arranged(View view, const Shape& shape, const Picks& picks) {
   if (holds(view, shape, picks)) return view;
   Picks sources = picked(view.sources, picks);
-  if (input_is_open_ && is_whole(view)) {
-    better_input_ = Layer{.original_name = network_.layers.front().original_name,
-                          .shape = shape,
-                          .layout = network_.layers.front().layout};
-    Picks& order = better_input_->layout.order;
-    order = order.empty() ? inverse(sources) : picked(inverse(sources), order);
-    if (is_identity(order)) order.clear();
+  if (input_is_open_) {
+    if (auto input = input_that_holds(network_.layers.front(), shape, sources))
+      better_input_ = std::move(input);
   }
   Layer layer = moving_layer(layer_of(view).shape, shape, std::move(sources));
   if (view.moved_by != nullptr) layer.original_name = view.moved_by->name;
@@ -118,6 +137,7 @@ View Builder::whole(View view) {
 
 void Builder::add_output(const std::string& name, View view) {
   if (view.padded_with_lowest_by != nullptr) refuse_lowest_padding(*view.padded_with_lowest_by);
+  require_batch_first(view);
   view = whole(plain(std::move(view)));
   // The Input layer keeps the input's layout, so the output needs a layer of its own.
   if (view.layer == 0) view = on_new_activation(std::move(view), nullptr);

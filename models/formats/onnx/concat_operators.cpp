@@ -9,18 +9,23 @@
 namespace dse::onnx_import {
 namespace {
 
+void require_alike(std::vector<Dimensions> parts, int axis) {
+  for (Dimensions& part : parts) {
+    if (axis < std::ssize(part)) part[axis] = 0;
+    if (part != parts.front()) throw InputError("its inputs' shapes do not match");
+  }
+}
+
 /// How the parts' cells make up the result's.
 class Joining {
  public:
   Joining(const std::vector<Dimensions>& parts, int axis, std::int64_t limit)
       : dimensions_(parts.front()) {
+    require_alike(parts, axis);
     dimensions_[axis] = 0;
-    for (Dimensions part : parts) {
-      if (part.size() == dimensions_.size()) {
-        blocks_.push_back(element_count(std::span(part).subspan(axis)));
-        part[axis] = dimensions_[axis] += part[axis];
-      }
-      if (part != dimensions_) throw InputError("its inputs' shapes do not match");
+    for (const Dimensions& part : parts) {
+      blocks_.push_back(element_count(std::span(part).subspan(axis)));
+      dimensions_[axis] += part[axis];
     }
     count_ = checked_count(dimensions_, limit);
   }
@@ -55,13 +60,8 @@ int read_axis(const Node& node) {
 /// A constant as a view that is all padding, shifted to its values.
 View constant_view(const Constant& constant, const View& like) {
   require_finite(constant.values, "constant");
-  View view{.layer = like.layer, .dimensions = constant.dimensions, .batch = like.batch};
-  Constant one_image = constant;
-  if (like.batch.size > 1 && constant.rank() == like.rank()) {
-    if (!constant.is_uniform()) require_within_image(like, like.batch.axis);
-    view.dimensions[like.batch.axis] /= like.batch.size;
-    one_image.values.resize(element_count(view.dimensions));
-  }
+  const Constant one_image = for_one_image(constant, like);
+  View view{.layer = like.layer, .dimensions = one_image.dimensions, .batch = like.batch};
   view.sources.assign(one_image.values.size(), padding);
   Affines affines;
   for (const double value : one_image.values) affines.push_back({1, value});
@@ -136,10 +136,14 @@ bool needs_layer(const Builder& builder, const std::vector<View*>& parts, int ax
          Vectors(first.dimensions, axis, axis).are_pixels_of(first, builder.layer_of(first).shape);
 }
 
-std::vector<View> read_parts(const Node& node) {
+std::vector<View> read_parts(const Node& node, int axis) {
   int first = 0;
   while (!node.varies(first)) ++first;
   const View like = node.view(first);
+  std::vector<Dimensions> batched;
+  for (int port = 0; port < node.input_count(); ++port) batched.push_back(node.dimensions(port));
+  if (batched.size() > 1) require_within_image(like, axis);
+  require_alike(batched, axis);
   std::vector<View> parts;
   for (int port = 0; port < node.input_count(); ++port) {
     parts.push_back(node.varies(port) ? node.view(port) : constant_view(node.constant(port), like));
@@ -165,7 +169,7 @@ Constant fold_concat(const Node& node) {
 
 View import_concat(const Node& node, Builder& builder) {
   const int axis = read_axis(node);
-  std::vector<View> parts = read_parts(node);
+  std::vector<View> parts = read_parts(node, axis);
   std::vector<Dimensions> dimensions;
   std::vector<View*> images;
   for (int port = 0; port < node.input_count(); ++port) {
@@ -174,7 +178,6 @@ View import_concat(const Node& node, Builder& builder) {
   }
   const Joining joining(dimensions, axis, max_tensor_values);
   const View& first = *images.front();
-  if (parts.size() > 1) require_within_image(first, axis);
   if (needs_layer(builder, images, axis)) join_channels(node, builder, images, axis);
 
   View result{.layer = first.layer,

@@ -13,7 +13,7 @@ namespace {
 
 Constant picked_constant(const Constant& source, Dimensions dimensions, const Picks& picks,
                          double fill) {
-  Constant result{std::move(dimensions), {}, source.is_integer, source.type};
+  Constant result{std::move(dimensions), {}, source.is_integer, source.type, {}, source.is_made_up};
   result.values.reserve(picks.size());
   for (const int pick : picks)
     result.values.push_back(pick == padding ? fill : source.values[pick]);

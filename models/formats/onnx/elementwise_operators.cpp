@@ -97,15 +97,28 @@ View scaled(const Node& node, Builder& builder, View view, const Constant& scale
   require_finite(scale.values, "factors");
   require_finite(shift.values, "offsets");
   view = expanded(std::move(view), broadcast(scale.dimensions, shift.dimensions));
-  view.set_affines(affines_for(view, scale, shift));
+  view.set_affines(affines_for(view, for_one_image(scale, view), for_one_image(shift, view)));
   view.scaled_by = &node.source();
   view.integer_type.reset();
   return builder.folded_if_direct(std::move(view));
 }
 
-View multiplied(const Node& node, Builder& builder, View first, View second) {
-  return combine_tensors(node.source(), builder, LayerKind::Multiply, std::move(first),
+View added(const Node& node, Builder& builder, View first, View second) {
+  return combine_tensors(node.source(), builder, LayerKind::Add, std::move(first),
                          std::move(second));
+}
+
+View multiplied(const Node& node, Builder& builder, View first, View second) {
+  // One factor for a whole operand can wait until after the product, and so needs no layer before.
+  double factor = 1;
+  for (View* operand : {&first, &second}) {
+    if (operand->affines.size() != 1 || has_shift(operand->affines)) continue;
+    factor *= operand->affine(0).scale;
+    operand->affines.clear();
+  }
+  View product = combine_tensors(node.source(), builder, LayerKind::Multiply, std::move(first),
+                                 std::move(second));
+  return scaled(node, builder, std::move(product), number(factor), number(0));
 }
 
 void screen_arithmetic(const Node& node) {
@@ -143,8 +156,8 @@ View import_sub(const Node& node, Builder& builder) {
     return scaled(node, builder, node.view(0), number(1), -constant_operand(node, 1));
   }
   if (!node.varies(0)) return scaled(node, builder, node.view(1), number(-1), node.constant(0));
-  return combine_tensors(node.source(), builder, LayerKind::Add, node.view(0),
-                         scaled(node, builder, node.view(1), number(-1), number(0)));
+  return added(node, builder, node.view(0),
+               scaled(node, builder, node.view(1), number(-1), number(0)));
 }
 
 View import_mul(const Node& node, Builder& builder) {

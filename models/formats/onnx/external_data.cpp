@@ -25,8 +25,10 @@ std::int64_t number_entry(const std::map<std::string, std::string>& entries, con
   return number;
 }
 
-/// Links are followed first, so that none of them can lead out of the folder.
-fs::path resolve(const fs::path& model, const std::string& location) {
+}  // namespace
+
+fs::path external_path(const fs::path& model, const std::string& location) {
+  // Links are followed first, so that none of them can lead out of the folder.
   std::error_code failure;
   const fs::path folder = fs::canonical(fs::absolute(model).parent_path(), failure);
   const fs::path file = fs::weakly_canonical(folder / location, failure);
@@ -41,13 +43,11 @@ fs::path resolve(const fs::path& model, const std::string& location) {
   return file;
 }
 
-}  // namespace
-
 std::optional<std::string> read_external_data(const fs::path& model,
                                               const std::map<std::string, std::string>& entries,
                                               std::int64_t size_bytes) {
   const std::string location = entries.contains("location") ? entries.at("location") : "";
-  const fs::path path = resolve(model, location);
+  const fs::path path = external_path(model, location);
   if (std::error_code failure; !fs::exists(path, failure) && !failure) return std::nullopt;
   std::ifstream file(path, std::ios::binary | std::ios::ate);
   if (!file) throw InputError(fmt::format("cannot read the external data {:?}", location));

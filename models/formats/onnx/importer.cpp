@@ -9,6 +9,7 @@
 
 #include "models/formats/onnx/graph_input.hpp"
 #include "models/formats/onnx/operators.hpp"
+#include "models/formats/onnx/patterns.hpp"
 #include "models/formats/onnx/refusals.hpp"
 #include "models/support/error.hpp"
 
@@ -196,6 +197,7 @@ Network read_network(const std::filesystem::path& path) {
   if (graph.outputs.empty()) throw InputError("the graph has no output");
   sort_graph(graph);
   make_up_weight_inputs(graph);
+  simplify_patterns(graph);
   Refusals refusals;
   const std::optional<Layer> guess = screen_interface(graph, refusals);
   Importer guessed(graph, guess, refusals);

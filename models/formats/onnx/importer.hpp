@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include "models/network/network.hpp"
 
@@ -8,5 +9,8 @@ namespace dse::onnx_import {
 
 /// Throws InputError, with everything that is not supported in one message.
 Network read_network(const std::filesystem::path& path);
+
+/// The files that hold the model's external data, as far as they exist. Throws InputError.
+std::set<std::filesystem::path> external_files(const std::filesystem::path& path);
 
 }  // namespace dse::onnx_import

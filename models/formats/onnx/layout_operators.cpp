@@ -102,6 +102,10 @@ Dimensions squeeze_dimensions(const Node& node) {
   return result;
 }
 
+Dimensions squeeze_if_dimensions(const Node& node) {
+  return node.constant(2).scalar() != 0 ? squeeze_dimensions(node) : node.dimensions(0);
+}
+
 Dimensions unsqueeze_dimensions(const Node& node) {
   Dimensions result = node.dimensions(0);
   const std::size_t rank = result.size() + node.required_integers("axes", 1).size();
@@ -110,6 +114,20 @@ Dimensions unsqueeze_dimensions(const Node& node) {
   std::ranges::sort(axes);
   for (const int axis : axes) result.insert(result.begin() + axis, 1);
   return result;
+}
+
+View import_unsqueeze(const Node& node, Builder& /*builder*/) {
+  const Dimensions dimensions = unsqueeze_dimensions(node);
+  const View input = node.view(0);
+  View view = reshaped(input, dimensions);
+  view.moved_by = &node.source();
+  if (input.rank() == 0 || input.batch.size > 1) return view;
+  // Lengths alone cannot tell a batch of one from a new axis.
+  const std::vector<int> added = node.axes(1, view.rank());
+  Picks kept = identity_picks(view.rank());
+  std::erase_if(kept, [&](int axis) { return std::ranges::count(added, axis) > 0; });
+  view.batch.axis = kept[input.batch.axis];
+  return view;
 }
 
 Constant fold_transpose(const Node& node) {

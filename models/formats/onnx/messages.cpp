@@ -10,6 +10,7 @@
 #include "models/formats/onnx/data_types.hpp"
 #include "models/formats/onnx/external_data.hpp"
 #include "models/formats/onnx/graph.hpp"
+#include "models/formats/onnx/importer.hpp"
 #include "models/support/error.hpp"
 #include "models/support/files.hpp"
 
@@ -122,9 +123,56 @@ bool has_known_domain(const onnx::NodeProto& message) {
     return type == "Conv" || type == "MaxPool" || type == "BatchNormalization";
   }
   if (domain == "com.microsoft") return type.starts_with('Q') || type == "DequantizeLinear";
-  const bool is_qonnx = domain == "qonnx.custom_op.general" || domain == "finn.custom_op.general" ||
-                        domain == "onnx.brevitas";
+  const bool is_qonnx =
+      domain.starts_with("qonnx") || domain.starts_with("finn") || domain == "onnx.brevitas";
   return is_standard(domain) || (is_qonnx && (type.ends_with("Quant") || type == "Trunc"));
+}
+
+Attribute convert_attribute(const onnx::AttributeProto& message, const SharedFile& file) {
+  return {message.s(), [file, &message] { return decode_attribute(message, file->path); }};
+}
+
+/// The node that gives a branch's one output, if it is a `type` and the branch's last.
+const onnx::NodeProto* result_of_branch(const onnx::NodeProto& choice, const std::string& name,
+                                        const std::string& type) {
+  for (const onnx::AttributeProto& attribute : choice.attribute()) {
+    const onnx::GraphProto& branch = attribute.g();
+    if (attribute.name() != name || branch.node().empty() || branch.output_size() != 1) continue;
+    const onnx::NodeProto& last = branch.node(branch.node_size() - 1);
+    const bool matches = last.op_type() == type && is_standard(last.domain()) &&
+                         last.input_size() > 0 && last.output_size() == 1 &&
+                         last.output(0) == branch.output(0).name();
+    if (matches) return &last;
+  }
+  return nullptr;
+}
+
+/// PyTorch squeezes an axis of unknown length with an If. That becomes a SqueezeIf, whose inputs
+/// are the value, its axes and the condition.
+void convert_conditional_squeeze(const onnx::NodeProto& message, const SharedFile& file,
+                                 GraphNode& node) {
+  const onnx::NodeProto* const squeeze = result_of_branch(message, "then_branch", "Squeeze");
+  const onnx::NodeProto* const identity = result_of_branch(message, "else_branch", "Identity");
+  if (squeeze == nullptr || identity == nullptr || squeeze->input(0) != identity->input(0) ||
+      message.input_size() != 1) {
+    return;
+  }
+  node.type = "SqueezeIf";
+  node.inputs = {squeeze->input(0), squeeze->input_size() > 1 ? squeeze->input(1) : "",
+                 message.input(0)};
+  node.attributes.clear();
+  for (const onnx::AttributeProto& attribute : squeeze->attribute()) {
+    node.attributes[attribute.name()] = convert_attribute(attribute, file);
+  }
+  for (const onnx::AttributeProto& branch : message.attribute()) {
+    for (const onnx::NodeProto& inner : branch.g().node()) {
+      if (inner.op_type() == "Constant" && inner.attribute_size() == 1 &&
+          inner.output_size() == 1 && inner.output(0) == node.inputs[1]) {
+        node.attributes["axes"] = convert_attribute(inner.attribute(0), file);
+        node.inputs[1].clear();
+      }
+    }
+  }
 }
 
 GraphNode convert_node(const onnx::NodeProto& message, const SharedFile& file) {
@@ -135,9 +183,9 @@ GraphNode convert_node(const onnx::NodeProto& message, const SharedFile& file) {
       .outputs = {message.output().begin(), message.output().end()},
       .is_channels_last = message.domain().ends_with(".channels_last")};
   for (const onnx::AttributeProto& attribute : message.attribute()) {
-    node.attributes[attribute.name()] = {
-        attribute.s(), [file, &attribute] { return decode_attribute(attribute, file->path); }};
+    node.attributes[attribute.name()] = convert_attribute(attribute, file);
   }
+  if (node.type == "If") convert_conditional_squeeze(message, file, node);
   return node;
 }
 
@@ -176,6 +224,27 @@ SharedFile parse(const fs::path& path) {
 }
 
 }  // namespace
+
+std::set<fs::path> external_files(const fs::path& path) {
+  const SharedFile file = parse(path);
+  std::set<std::string> locations;
+  const auto note = [&](const onnx::TensorProto& tensor) {
+    if (tensor.data_location() != onnx::TensorProto::EXTERNAL) return;
+    for (const auto& entry : tensor.external_data()) {
+      if (entry.key() == "location") locations.insert(entry.value());
+    }
+  };
+  for (const onnx::TensorProto& tensor : file->model.graph().initializer()) note(tensor);
+  for (const onnx::NodeProto& node : file->model.graph().node()) {
+    for (const onnx::AttributeProto& attribute : node.attribute()) note(attribute.t());
+  }
+  std::set<fs::path> files;
+  for (const std::string& location : locations) {
+    if (fs::path found = external_path(path, location); fs::exists(found))
+      files.insert(std::move(found));
+  }
+  return files;
+}
 
 Graph read_graph(const fs::path& path) {
   const SharedFile file = parse(path);

@@ -122,4 +122,10 @@ std::vector<int> Node::axes(int port, int rank) const {
   return found;
 }
 
+const Node& unnamed_node() {
+  static const GraphNode source;
+  static const Node node(source, 0, {});
+  return node;
+}
+
 }  // namespace dse::onnx_import

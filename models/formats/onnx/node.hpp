@@ -84,4 +84,7 @@ class Node {
   int output_port_ = 0;
 };
 
+/// For the steps on the way to a node's result, whose layer alone takes the node's name.
+const Node& unnamed_node();
+
 }  // namespace dse::onnx_import

@@ -29,16 +29,17 @@ Constant reduction(const Node& node) {
   return fold_reduce(node, function);
 }
 
+template <Reshaping* reshaping>
+Constant fold_reshaping(const Node& node) {
+  Constant result = node.constant(0);
+  result.dimensions = reshaping(node);
+  return result;
+}
+
 /// An operator that gives its input new dimensions and leaves the order of values alone.
 template <Reshaping* reshaping>
 constexpr Operator reshaper(std::string_view type, std::string_view attributes) {
-  return {type, attributes,
-          [](const Node& node) {
-            Constant result = node.constant(0);
-            result.dimensions = reshaping(node);
-            return result;
-          },
-          [](const Node& node, Builder&) {
+  return {type, attributes, fold_reshaping<reshaping>, [](const Node& node, Builder&) {
             View view = reshaped(node.view(0), reshaping(node));
             view.moved_by = &node.source();
             return view;
@@ -97,6 +98,8 @@ double norm(const Values& values) {
 constexpr std::string_view of_arithmetic = "axis broadcast";
 constexpr std::string_view of_reduction = "axes keepdims noop_with_empty_axes";
 constexpr std::string_view of_convolution = "auto_pad dilations group kernel_shape pads strides";
+constexpr std::string_view of_average =
+    "auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides";
 constexpr std::string_view of_quant = "narrow rounding_mode signed";
 
 // clang-format off
@@ -109,8 +112,7 @@ constexpr auto operators = std::to_array<Operator>({
     {"MatMul", "", fold_matmul, import_matmul, screen_product},
     {"MaxPool", "auto_pad ceil_mode dilations kernel_shape pads storage_order strides",
      nullptr, import_max_pool, screen_window},
-    {"AveragePool", "auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides",
-     nullptr, import_average_pool, screen_window},
+    {"AveragePool", of_average, nullptr, import_average_pool, screen_window},
     {"GlobalMaxPool", "", nullptr, import_global_max_pool},
     {"GlobalAveragePool", "", nullptr, import_global_average_pool},
     {"ReduceMax", of_reduction, reduction<largest>, import_reduce_max},
@@ -119,6 +121,7 @@ constexpr auto operators = std::to_array<Operator>({
     {"Concat", "axis", fold_concat, import_concat},
     {"Softmax", "axis", nullptr, import_softmax},
     {"LRN", "alpha beta bias size", nullptr, import_lrn},
+    {"LocalResponseNorm", of_average, nullptr, import_local_response_norm},  // see patterns.cpp
 
     // A layer on two tensors, and a scaling with a constant.
     {"Add", of_arithmetic, binary<std::plus{}>, import_sum, screen_arithmetic},
@@ -135,8 +138,8 @@ constexpr auto operators = std::to_array<Operator>({
     // Activations.
     {"Relu", "", unary<rectified>, import_relu},
     {"Clip", "max min", fold_clip, import_clip},
-    {"Max", "", binary<larger>, import_max, screen_bounds},
-    {"Min", "", binary<smaller>, import_min, screen_bounds},
+    {"Max", "", binary<larger>, import_max},
+    {"Min", "", binary<smaller>, import_min},
     {"LeakyRelu", "alpha", nullptr, import_leaky_relu},
     {"PRelu", "", nullptr, import_prelu},
     {"Abs", "", unary<absolute>, import_abs},
@@ -173,7 +176,8 @@ constexpr auto operators = std::to_array<Operator>({
     reshaper<reshape_dimensions>("Reshape", "allowzero shape"),
     reshaper<flatten_dimensions>("Flatten", "axis"),
     reshaper<squeeze_dimensions>("Squeeze", "axes"),
-    reshaper<unsqueeze_dimensions>("Unsqueeze", "axes"),
+    reshaper<squeeze_if_dimensions>("SqueezeIf", "axes"),  // see messages.cpp
+    {"Unsqueeze", "axes", fold_reshaping<unsqueeze_dimensions>, import_unsqueeze},
     selector<slice_selection>("Slice", "axes ends starts"),
     selector<gather_selection>("Gather", "axis"),
     selector<split_selection>("Split", "axis num_outputs split"),
@@ -182,6 +186,7 @@ constexpr auto operators = std::to_array<Operator>({
         "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside "
         "extrapolation_value keep_aspect_ratio_policy mode nearest_mode", screen_resize),
     selector<resize_selection>("Upsample", "height_scale mode scales width_scale", screen_resize),
+    {"GatherND", "batch_dims", nullptr, import_gather_nd},
     {"Expand", "", fold_expand, import_expand},
     {"Pad", "mode pads value", fold_pad, import_pad, screen_pad},
     {"Transpose", "perm", fold_transpose, import_transpose},
@@ -230,6 +235,9 @@ const char* why_unknown(std::string_view type) {
   if (type.ends_with("MultiThreshold")) {
     return "FINN's own operators are not supported; export the model as QONNX";
   }
+  if (type.starts_with("pkg.") || type.find("Sequence") != std::string_view::npos) {
+    return "this operator is not supported; from PyTorch, export with optimize=True";
+  }
   if (type == "LogSoftmax" || type == "ArgMax") {
     return "this operator is not supported; export the logits or a Softmax";
   }
@@ -238,10 +246,15 @@ const char* why_unknown(std::string_view type) {
 
 }  // namespace
 
+const Operator* find_operator(std::string_view type) {
+  const auto* const row = std::ranges::find(operators, type, &Operator::type);
+  return row == operators.end() ? nullptr : row;
+}
+
 const Operator& screen_node(const Node& node) {
   const std::string& type = node.source().type;
-  const auto* const row = std::ranges::find(operators, type, &Operator::type);
-  if (row == operators.end()) throw InputError(why_unknown(type));
+  const Operator* const row = find_operator(type);
+  if (row == nullptr) throw InputError(why_unknown(type));
   const std::string known = fmt::format(" {} ", row->attributes);
   for (const auto& [name, attribute] : node.source().attributes) {
     if (known.find(" " + name + " ") == std::string::npos) {

@@ -23,6 +23,8 @@ struct Operator {
   Screen* screen = nullptr;
 };
 
+/// Null for an operator that is not in the table.
+const Operator* find_operator(std::string_view type);
 /// The node's row. Throws InputError if the node is not supported.
 const Operator& screen_node(const Node& node);
 
@@ -32,16 +34,18 @@ Fold fold_constant, fold_constant_of_shape, fold_shape, fold_size, fold_range, f
 
 // layout_operators.cpp
 using Reshaping = Dimensions(const Node&);
-Reshaping reshape_dimensions, flatten_dimensions, squeeze_dimensions, unsqueeze_dimensions;
+Reshaping reshape_dimensions, flatten_dimensions, squeeze_dimensions, squeeze_if_dimensions,
+    unsqueeze_dimensions;
 Fold fold_transpose, fold_identity, fold_dropout;
-Import import_transpose, import_identity, import_cast, import_depth_to_space, import_space_to_depth;
+Import import_unsqueeze, import_transpose, import_identity, import_cast, import_depth_to_space,
+    import_space_to_depth;
 Screen screen_cast_like, screen_dropout;
 
 // selection_operators.cpp
 using Selecting = Selection(const Node&);
 Selecting slice_selection, gather_selection, split_selection, tile_selection;
 Fold fold_expand, fold_pad;
-Import import_expand, import_pad;
+Import import_gather_nd, import_expand, import_pad;
 Screen screen_pad;
 /// The indices that a slice takes of an axis, by ONNX's rules for positions past its ends.
 Picks slice_indices(std::int64_t start, std::int64_t end, std::int64_t step, std::int64_t length);
@@ -65,6 +69,7 @@ Constant aligned_at(Constant constant, int axis, int rank);
 /// view * scale + shift, all broadcast together.
 View scaled(const Node& node, Builder& builder, View view, const Constant& scale,
             const Constant& shift);
+View added(const Node& node, Builder& builder, View first, View second);
 View multiplied(const Node& node, Builder& builder, View first, View second);
 
 // activation_operators.cpp
@@ -72,7 +77,6 @@ Fold fold_clip;
 Import import_relu, import_clip, import_max, import_min, import_leaky_relu, import_abs,
     import_prelu, import_sigmoid, import_tanh, import_elu, import_selu, import_hard_sigmoid,
     import_hard_swish;
-Screen screen_bounds;
 
 // matrix_operators.cpp
 Fold fold_matmul;
@@ -80,8 +84,11 @@ Import import_matmul, import_gemm, import_softmax;
 Screen screen_product;
 
 // window_operators.cpp
-Import import_conv, import_conv_transpose, import_max_pool, import_average_pool, import_lrn;
+Import import_conv, import_conv_transpose, import_max_pool, import_average_pool;
 Screen screen_conv, screen_window;
+
+// response_norm_operators.cpp
+Import import_lrn, import_local_response_norm;
 
 // reduce_operators.cpp
 Constant fold_reduce(const Node& node, double (*function)(const std::vector<double>&));

@@ -20,7 +20,7 @@ constexpr Quantiser bipolar{.low = -1, .high = 1, .is_bipolar = true};
 struct RoundingMode {
   std::string_view name;
   double (*round)(double);
-  std::optional<Rounding> rounding;  ///< none if activations cannot be rounded so
+  std::optional<Rounding> rounding;  ///< none for away from zero, which no format has
   double sign = 1;                   ///< -1 if that rounding is to be applied to -x
 };
 
@@ -45,7 +45,7 @@ const RoundingMode& read_rounding(const Node& node) {
     letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
   }
   const auto* const mode = std::ranges::find(rounding_modes, name, &RoundingMode::name);
-  if (mode == rounding_modes.end() || (!mode->rounding && node.varies(0))) {
+  if (mode == rounding_modes.end()) {
     throw InputError(fmt::format("rounding_mode {:?} is not supported", name));
   }
   return *mode;
@@ -125,12 +125,32 @@ View quantised_view(const Node& node, Builder& builder, View view, const Constan
   return scaled(node, builder, std::move(view), factor, -(offset * factor));
 }
 
+/// Likewise, away from zero: the floor of the negative part, less that of the negated positive
+/// part.
+View rounded_away(const Node& node, Builder& builder, View view, const Constant& scale,
+                  const Constant& zero, const Quantiser& integers) {
+  require_steps(scale);
+  view =
+      builder.whole(builder.plain(scaled(node, builder, std::move(view), reciprocal(scale), zero)));
+  view.is_sole_reader = false;
+  const Node& step = unnamed_node();
+  const auto part = [&](double sign, std::int64_t low) {
+    return quantised_view(step, builder, view, number(sign), number(0),
+                          {.low = low, .high = 0, .rounding = Rounding::Down});
+  };
+  View sum = part(-1, -integers.high);
+  if (integers.low < 0) sum = added(node, builder, std::move(sum), part(1, integers.low));
+  sum = builder.quantised(std::move(sum), node.source(), integers);
+  return scaled(node, builder, std::move(sum), scale, -(zero * scale));
+}
+
 /// Likewise, with the node's rounding mode.
 View rounded_view(const Node& node, Builder& builder, View view, const Constant& scale,
                   const Constant& zero, Quantiser integers) {
   const RoundingMode& mode = read_rounding(node);
   if (integers.is_bipolar)
     return quantised_view(node, builder, std::move(view), scale, zero, integers);
+  if (!mode.rounding) return rounded_away(node, builder, std::move(view), scale, zero, integers);
   if (mode.sign < 0) integers = {.low = -integers.high, .high = -integers.low};
   integers.rounding = mode.rounding.value();
   return quantised_view(node, builder, std::move(view), scale * number(mode.sign),

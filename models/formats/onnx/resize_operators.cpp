@@ -48,7 +48,8 @@ Picks nearest_indices(const Node& node, const Stretch& stretch) {
   const bool early = is_early(node);
   const std::string coordinates =
       node.text("coordinate_transformation_mode", early ? "asymmetric" : "half_pixel");
-  const char* const early_rounding = stretch.scale < 1 ? "ceil" : "floor";
+  const char* const early_rounding =
+      stretch.scale < 1 && node.source().type == "Resize" ? "ceil" : "floor";
   const std::string rounding =
       node.text("nearest_mode", early ? early_rounding : "round_prefer_floor");
   Picks indices;

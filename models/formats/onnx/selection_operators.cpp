@@ -81,6 +81,13 @@ double pad_value(const Node& node) {
   return value && !value->values.empty() ? value->scalar() : 0;
 }
 
+int checked_index(std::int64_t position, std::int64_t length) {
+  if (position < -length || position >= length) {
+    throw InputError(fmt::format("index {} is outside an axis of {}", position, length));
+  }
+  return static_cast<int>((position + length) % length);
+}
+
 bool adds_padding(const Selection& selection) {
   return std::ranges::any_of(selection.along, [](const auto& entry) {
     return std::ranges::count(entry.second, padding) > 0;
@@ -125,14 +132,38 @@ Selection gather_selection(const Node& node) {
   const std::int64_t length = result[axis];
   Picks positions;
   for (const std::int64_t position : indices.integers()) {
-    if (position < -length || position >= length) {
-      throw InputError(fmt::format("index {} is outside an axis of {}", position, length));
-    }
-    positions.push_back(static_cast<int>((position + length) % length));
+    positions.push_back(checked_index(position, length));
   }
   result.insert(result.erase(result.begin() + axis), indices.dimensions.begin(),
                 indices.dimensions.end());
   return {{{axis, positions}}, result};
+}
+
+/// A Gather along the first axes, merged into one.
+View import_gather_nd(const Node& node, Builder& /*builder*/) {
+  View view = node.view(0);
+  const Dimensions input = node.dimensions(0);
+  const Dimensions indices = node.constant(1).integers();
+  Dimensions result = node.dimensions(1);
+  const std::int64_t depth = result.empty() ? 0 : result.back();
+  if (node.integer("batch_dims", 0) != 0) throw InputError("batch_dims must be 0");
+  if (depth < 1 || depth > view.rank()) {
+    throw InputError(fmt::format("indices of shape {} do not suit an input of shape {}",
+                                 dse::describe(result), dse::describe(input)));
+  }
+  for (int axis = 0; axis < depth; ++axis) require_within_image(view, axis);
+  Picks positions(indices.size() / depth);
+  for (std::int64_t index = 0; index < std::ssize(indices); ++index) {
+    const std::int64_t length = input[index % depth];
+    int& position = positions[index / depth];
+    position = position * static_cast<int>(length) + checked_index(indices[index], length);
+  }
+  Dimensions merged(input.begin() + depth, input.end());
+  result.insert(result.erase(result.end() - 1), merged.begin(), merged.end());
+  merged.insert(merged.begin(), element_count(std::span(input).first(depth)));
+  view = selected(reshaped(std::move(view), merged), {{{0, positions}}, result});
+  view.moved_by = &node.source();
+  return view;
 }
 
 Selection split_selection(const Node& node) {

@@ -122,6 +122,21 @@ View selected(View view, Selection selection) {
   return selection.reshaped ? reshaped(std::move(view), *selection.reshaped) : view;
 }
 
+Constant for_one_image(const Constant& constant, const View& view) {
+  const int axis = view.batch.axis - (view.rank() - constant.rank());
+  if (view.batch.size == 1 || axis < 0 ||
+      constant.dimensions[axis] != view.batched_dimensions()[view.batch.axis]) {
+    return constant;
+  }
+  const std::int64_t length = view.dimensions[view.batch.axis];
+  const Picks repeated = strided_picks({view.batch.size, length}, {0, 1});
+  if (selected(constant, {{{axis, repeated}}}).values != constant.values) {
+    throw InputError(fmt::format("its constant of shape {} differs between the images of a batch",
+                                 dse::describe(constant.dimensions)));
+  }
+  return selected(constant, {{{axis, identity_picks(length)}}});
+}
+
 void require_within_image(const View& view, int axis) {
   if (axis != view.batch.axis) return;
   if (view.batch.size > 1 || (view.batch.is_symbolic && view.dimensions[axis] == 1)) {
@@ -131,6 +146,13 @@ void require_within_image(const View& view, int axis) {
 
 void require_same_batch(const View& first, const View& second) {
   if (first.batch.size > 1 && first.batch.axis != second.batch.axis) refuse_mixing();
+}
+
+void require_batch_first(const View& view) {
+  if (view.batch.size > 1 && count_before(view.dimensions, view.batch.axis) > 1) {
+    throw InputError(
+        "it interleaves the images of a batch; put the batch first, or export with a batch of 1");
+  }
 }
 
 void refuse_lowest_padding(const GraphNode& pad) {

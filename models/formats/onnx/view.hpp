@@ -76,10 +76,16 @@ View expanded(View view, const Dimensions& batched);
 /// A selection may pad only a view that has no shift, and at most one scale.
 View selected(View view, Selection selection);
 
+/// One image's part of a constant that broadcasts over the view. Throws InputError unless all
+/// images have the same.
+Constant for_one_image(const Constant& constant, const View& view);
+
 /// Throws InputError if working along the axis would mix the images of a batch.
 void require_within_image(const View& view, int axis);
 /// Likewise, unless both have their batch on one axis.
 void require_same_batch(const View& first, const View& second);
+/// Likewise, if the images of a fixed batch do not lie one after another.
+void require_batch_first(const View& view);
 
 /// Throws InputError, naming the Pad node whose minus infinity has no max pool to take it.
 [[noreturn]] void refuse_lowest_padding(const GraphNode& pad);

@@ -1,4 +1,4 @@
-// Convolutions, pools and response normalisation.
+// Convolutions and pools.
 
 #include <fmt/format.h>
 
@@ -218,24 +218,6 @@ View import_average_pool(const Node& node, Builder& builder) {
   }
   return add_pool(node, builder, std::move(image), with_pads_of(window, overhang),
                   LayerKind::AveragePool, all_count && is_padded(window));
-}
-
-View import_lrn(const Node& node, Builder& builder) {
-  const ResponseNorm norm{.size = checked_count({node.integer("size", 0)}, max_tensor_values),
-                          .alpha = node.real("alpha", 1e-4F),
-                          .beta = node.real("beta", 0.75),
-                          .bias = node.real("bias", 1)};
-  if (norm.size < 1) throw InputError("its size must be at least 1");
-  require_finite({norm.alpha, norm.beta, norm.bias}, "attributes");
-  View view = builder.plain(node.view(0));
-  const int axis = checked_axis(1, view.rank());
-  require_within_image(view, axis);
-  view = builder.with_vectors_as_pixels(std::move(view), axis, axis);
-  return builder.add({.original_name = node.source().name,
-                      .kind = LayerKind::ResponseNorm,
-                      .shape = builder.layer_of(view).shape,
-                      .norm = norm},
-                     {&view}, view.dimensions, view.sources);
 }
 
 }  // namespace dse::onnx_import

@@ -1,6 +1,7 @@
 #include <onnx/onnx_pb.h>
 
 #include <limits>
+#include <set>
 
 #include "models/formats/model_file.hpp"
 #include "models/support/random.hpp"
@@ -71,15 +72,52 @@ TEST_CASE("external data must lie whole inside the model's folder") {
   check_mentions(refusal(outside), {"inside the model's folder"});
   check_mentions(refusal(relative(outside, graph.folder().path())), {"inside the model's folder"});
   check_mentions(refusal("link.bin"), {"inside the model's folder"});
-  check_mentions(refusal("absent.bin"), {"MatMul \"fc\"", "missing", "absent.bin"});
+  std::filesystem::create_directory_symlink(elsewhere.path(), graph.folder().path() / "folder");
+  check_mentions(refusal("folder/weights.bin"), {"inside the model's folder"});
+  check_mentions(refusal("../absent.bin"), {"MatMul \"fc\"", "inside the model's folder"});
+  check_mentions(refusal("."), {"not a file"});
   check_mentions(refusal("short.bin"), {"cut short"});
+}
+
+TEST_CASE("a model's hash is the CRC-32 of its files, external data included") {
+  OnnxGraph graph({1, 2});
+  const ScratchDir& folder = graph.folder();
+  CHECK(model_hash(folder.write("a.prototxt", "1234"), folder.write("a.caffemodel", "56789")) ==
+        "crc32-cbf43926");  // the standard's check value
+  set_external(empty_weights(graph), {{"location", "weights.bin"}});
+  const auto model = folder.write("model.onnx", graph.model().SerializeAsString());
+  std::set<std::string> hashes{model_hash(model, {})};
+  for (const char* bytes : {"12345678", "12345679", "12345678"}) {
+    folder.write("weights.bin", bytes);
+    hashes.insert(model_hash(model, {}));
+  }
+  CHECK(hashes.size() == 3);
+}
+
+TEST_CASE("a graph whose weights are missing loads without them") {
+  OnnxGraph graph({1, 2});
+  onnx::TensorProto& weights = empty_weights(graph);
+  SUBCASE("stripped") {}
+  SUBCASE("in an absent file") { set_external(weights, {{"location", "absent.bin"}}); }
+  SUBCASE("left as inputs") {
+    onnx::GraphProto& message = *graph.model().mutable_graph();
+    onnx::ValueInfoProto& input = *message.add_input();
+    input.set_name(weights.name());
+    auto& shape = *input.mutable_type()->mutable_tensor_type()->mutable_shape();
+    for (const std::int64_t length : weights.dims()) shape.add_dim()->set_dim_value(length);
+    message.clear_initializer();
+  }
+  const Network network = graph.load();
+  CHECK_FALSE(network.has_weights);
+  CHECK(network.layers[1].weights.empty());
+  CHECK(network.macs(1) == 2);
 }
 
 TEST_CASE("bad weights are refused by node") {
   OnnxGraph graph({1, 2});
   onnx::TensorProto& weights = empty_weights(graph);
-  check_mentions(graph.refusal(), {"MatMul \"fc\"", "holds 0 values"});
   weights.add_float_data(1);
+  check_mentions(graph.refusal(), {"MatMul \"fc\"", "holds 1 values"});
   weights.add_float_data(std::numeric_limits<float>::quiet_NaN());
   check_mentions(graph.refusal(), {"MatMul \"fc\"", "NaN"});
   weights.set_float_data(1, std::numeric_limits<float>::infinity());
@@ -92,22 +130,21 @@ TEST_CASE("bad weights are refused by node") {
 
 TEST_CASE("every unsupported node is in one message") {
   OnnxGraph graph({1, 2, 4, 4});
-  graph.then("Sigmoid", {}, {}, "first");
-  graph.then("Conv", {graph.ones({2, 1, 1, 1})}, {{"group", 2}}, "depthwise");
-  graph.then("Sigmoid", {}, {}, "second");
-  graph.then("Clip", {graph.floats({}, {0}), graph.floats({}, {6})}, {}, "relu6");
-  graph.then("Pad", {graph.integers({0, 0, 1, 1, 0, 0, 1, 1})}, {{"mode", "reflect"}}, "mirror");
+  graph.then("Erf", {}, {}, "first");
+  graph.then("Conv", {graph.ones({2, 2, 1, 1, 1})}, {{"kernel_shape", Dimensions{1, 1, 1}}},
+             "cube");
+  graph.then("Erf", {}, {}, "second");
+  graph.then("Resize", {"", graph.floats({4}, {1, 1, 2, 2})}, {{"mode", "linear"}}, "smooth");
   graph.then("Relu", {}, {{"alpha", 0.1}}, "leaky");
-  graph.then("Mul", {"x"}, {}, "gate");
-  graph.then("Concat", {"x"}, {{"axis", 1}}, "join");
-  graph.then("QuantizeLinear", {graph.ones({})});
-  graph.model().mutable_graph()->add_output()->set_name("value1");
+  graph.then("Div", {"x"}, {}, "ratio");
+  graph.then("com.example.Relu", {}, {}, "custom");
+  graph.then("DynamicQuantizeLinear");
   check_mentions(
       graph.refusal(),
-      {"model.onnx: error:", "2 outputs", R"(Sigmoid "first", "second")",
-       "Conv \"depthwise\": `group`", "Clip \"relu6\": clips to [0, 6]",
-       R"(Pad "mirror": mode "reflect")", R"(Relu "leaky": the attribute "alpha")", "Mul \"gate\"",
-       "Concat \"join\"", "QuantizeLinear (output \"value9\"): quantised"});
+      {"model.onnx: error:", R"(Erf "first", "second")", "Conv \"cube\": only 1-D and 2-D",
+       R"(Resize "smooth": mode "linear")", R"(Relu "leaky": the attribute "alpha")",
+       "Div \"ratio\"", "com.example.Relu \"custom\"",
+       "DynamicQuantizeLinear (output \"value8\"): dynamic"});
 }
 
 TEST_CASE("the graph's structure is checked") {
@@ -127,10 +164,10 @@ TEST_CASE("the graph's structure is checked") {
     message.clear_initializer();
     check_mentions(graph.refusal(), {"\"constant1\"", "weights"});
   }
-  SUBCASE("weights left as inputs") {
+  SUBCASE("a second input") {
     message.clear_initializer();
     message.add_input()->set_name("constant1");
-    check_mentions(graph.refusal(), {"2 inputs", "weights"});
+    check_mentions(graph.refusal(), {"2 inputs"});
   }
   SUBCASE("a value made twice") {
     message.mutable_node(0)->set_output(0, "value2");

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "tests/models/formats/checks.hpp"
 #include "tests/models/formats/onnx_graph.hpp"
 
@@ -65,12 +67,13 @@ TEST_CASE("batch norm after a ReLU") {
     batch_norm(graph);
     graph.then("MaxPool", {}, {{"kernel_shape", Dimensions{2}}});
     copy_channels(graph);
-    check_mentions(graph.refusal(), {"BatchNormalization \"norm\"", "cannot be folded"});
+    check_close(graph.run(image), {10, -3});
   }
   SUBCASE("does not fold into a padded convolution") {
     batch_norm(graph);
     copy_channels(graph, {{"pads", Dimensions{1, 0}}});
-    check_mentions(graph.refusal(), {"BatchNormalization \"norm\"", "cannot be folded"});
+    CHECK(graph.kinds() == "input conv+relu activation conv");
+    check_close(graph.run(image), {0, 10, 8, 0, -3, -4});
   }
 }
 
@@ -115,6 +118,48 @@ TEST_CASE("a dead node or a Shape is not a reader") {
   graph.node("Clip", {features, graph.floats({}, {0})});
   graph.then("Reshape", {shape});
   CHECK(graph.kinds() == "input conv+relu");
+}
+
+TEST_CASE("an activation joins its layer, as ONNX or as Keras writes it") {
+  OnnxGraph graph({1, 2, 2});
+  const std::string sums = copy_channels(graph);
+  const auto check = [&](const std::string& activation, const Values& expected) {
+    CHECK(graph.kinds() == "input conv+" + activation);
+    check_close(graph.run({-1, 2, -1, 8}), expected);
+  };
+  const double elu = std::expm1(-1);
+  SUBCASE("PRelu") {
+    graph.then("PRelu", {graph.floats({2, 1}, {0.5, -2})});
+    check("leaky", {-0.5, 2, 2, 8});
+  }
+  SUBCASE("Keras's PReLU") {
+    graph.then("Neg");
+    graph.then("Relu");
+    const std::string negative = graph.then("Mul", {graph.floats({2, 1}, {-0.5, 2})});
+    graph.node("Add", {graph.node("Relu", {sums}), negative});
+    check("leaky", {-0.5, 2, 2, 8});
+  }
+  SUBCASE("Keras's capped ReLU") {
+    graph.then("Relu");
+    graph.then("Min", {graph.number(6)});
+    graph.then("Max", {graph.number(0)});
+    check("clip", {0, 2, 0, 6});
+  }
+  SUBCASE("Selu") {
+    graph.then("Selu", {}, {{"alpha", 0.5}, {"gamma", 4.0}});
+    check("selu", {2 * elu, 8, 2 * elu, 32});
+  }
+  SUBCASE("Keras's ELU") {
+    const Attributes to_float{{"to", 1}};
+    const std::string is_positive = graph.then("Greater", {graph.number(0)});
+    const std::string mask = graph.then("Cast", {}, to_float);
+    const std::string other_mask = graph.node("Cast", {graph.node("Not", {is_positive})}, to_float);
+    const std::string plain = graph.node("Elu", {sums});
+    graph.node("Mul", {graph.number(0.5), plain});
+    const std::string negative = graph.then("Mul", {other_mask});
+    graph.node("Add", {graph.node("Mul", {mask, plain}), negative});
+    check("elu", {elu / 2, 2, elu / 2, 8});
+  }
 }
 
 TEST_CASE("folding leaves shared weights alone") {

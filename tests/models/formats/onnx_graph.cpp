@@ -6,6 +6,7 @@
 
 #include "models/formats/model_file.hpp"
 #include "models/layers/inference.hpp"
+#include "models/network/passes.hpp"
 #include "tests/models/formats/checks.hpp"
 
 namespace dse::testing {
@@ -42,18 +43,31 @@ Values counting(int count, double first) {
   return values;
 }
 
-Values run_in_file_order(const Network& network, const Values& images) {
+std::shared_ptr<const Arithmetic> arithmetic_in(Numbers numbers, const Network& network) {
+  std::vector<LayerPrecision> precisions(network.size(), {.weights = BitCount{20}});
+  for (int layer = 0; layer < network.size(); ++layer) {
+    if (keeps_format(network, layer)) continue;
+    precisions[layer].activations = parse_format("fixed<34,10,RND,SAT>");
+  }
+  return settle_arithmetic(
+      std::make_shared<Network>(network),
+      numbers == Numbers::Float ? float_formats(network) : choose_formats(network, precisions, {}));
+}
+
+Values run_in_file_order(const Network& model, const Values& images, Numbers numbers, int output) {
+  const Network network =
+      model.outputs.empty() ? model : ending_at(model, model.outputs.at(output).layer);
+  const FileLayout& layout =
+      model.outputs.empty() ? model.layers.back().layout : model.outputs[output].layout;
   const std::int64_t size = network.layers.front().shape.size();
   Batch batch{std::ssize(images) / size, size, images};
   for (std::int64_t index = 0; index < std::ssize(images); ++index) {
     batch.values.at(our_index(network.layers.front().layout, size, index)) = images[index];
   }
-  const auto arithmetic =
-      settle_arithmetic(std::make_shared<Network>(network), float_formats(network));
-  const Batch outputs = infer(*arithmetic, batch).outputs;
+  const Batch outputs = infer(*arithmetic_in(numbers, network), batch).outputs;
   Values result;
   for (std::int64_t index = 0; index < std::ssize(outputs.values); ++index) {
-    result.push_back(outputs.values[our_index(network.layers.back().layout, outputs.size, index)]);
+    result.push_back(outputs.values[our_index(layout, outputs.size, index)]);
   }
   return result;
 }
@@ -98,10 +112,24 @@ std::string OnnxGraph::integer(std::int64_t value) {
   return tensor.name();
 }
 
+std::string OnnxGraph::int8s(const Dimensions& dimensions, const Dimensions& values,
+                             bool is_signed) {
+  onnx::TensorProto& tensor = add_initializer(
+      *model_, dimensions, is_signed ? onnx::TensorProto::INT8 : onnx::TensorProto::UINT8);
+  for (const std::int64_t value : values) tensor.add_int32_data(static_cast<int>(value));
+  return tensor.name();
+}
+
+void OnnxGraph::also_put_out(const std::string& value) {
+  model_->mutable_graph()->add_output()->set_name(value);
+}
+
 std::string OnnxGraph::node(const std::string& type, const std::vector<std::string>& inputs,
                             const Attributes& attributes, const std::string& name) {
   onnx::NodeProto& added = *model_->mutable_graph()->add_node();
-  added.set_op_type(type);
+  const std::size_t dot = type.rfind('.');
+  if (dot != std::string::npos) added.set_domain(type.substr(0, dot));
+  added.set_op_type(type.substr(dot + 1));
   added.set_name(name);
   for (const std::string& input : inputs) added.add_input(input);
   for (const auto& [key, value] : attributes) {
@@ -129,7 +157,9 @@ std::string OnnxGraph::kinds() const {
   for (const Layer& layer : load().layers) {
     if (!text.empty()) text += " ";
     text += to_string(layer.kind);
-    if (layer.activation == Activation::Relu) text += "+relu";
+    if (layer.activation != Activation::None)
+      text += "+" + std::string(to_string(layer.activation));
+    if (layer.quantiser) text += "+quantiser";
   }
   return text;
 }

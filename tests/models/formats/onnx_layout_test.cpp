@@ -91,11 +91,106 @@ TEST_CASE("nodes that mix images are refused") {
     graph.then("Reshape", {graph.integers({2, 4})}, {}, "split");
     check_mentions(graph.refusal(), {"Reshape \"split\"", "batch"});
   }
+  SUBCASE("an output that has its batch last") {
+    graph.then("Transpose");
+    check_mentions(graph.refusal(), {"output \"value1\"", "batch"});
+  }
+  SUBCASE("a constant that differs from image to image") {
+    graph.then("Add", {graph.floats({4, 1}, {1, 1, 1, 2})}, {}, "offset");
+    check_mentions(graph.refusal(), {"Add \"offset\"", "batch"});
+  }
   SUBCASE("a product over a flattened batch") {
     graph.then("Reshape", {graph.integers({1, 8})});
     graph.then("MatMul", {graph.ones({8, 1})}, {}, "fc");
     check_mentions(graph.refusal(), {"MatMul \"fc\"", "batch"});
   }
+}
+
+TEST_CASE("a constant may repeat for each image of a fixed batch") {
+  OnnxGraph graph({2, 2});
+  graph.then("Add", {graph.floats({2, 2}, {10, 20, 10, 20})});
+  graph.then("Concat", {graph.floats({2, 2}, {7, 8, 7, 8})}, {{"axis", 1}});
+  check_close(graph.run({1, 2}), {11, 22, 7, 8});
+}
+
+TEST_CASE("tensors may be stacked in front of a symbolic batch") {
+  OnnxGraph graph({0, 2});
+  const std::string first = graph.integers({0});
+  const std::string rectified = graph.node("Unsqueeze", {graph.node("Relu", {"x"}), first});
+  graph.node("Concat", {graph.node("Unsqueeze", {"x", first}), rectified}, {{"axis", 0}});
+  graph.then("ReduceMean", {}, {{"axes", Dimensions{0}}, {"keepdims", 0}});
+  check_close(graph.run({2, -4, -6, 8}), {2, -2, -3, 8});
+}
+
+TEST_CASE("squeeze-and-excite repeats its gates") {
+  OnnxGraph graph({0, 2, 1, 2});
+  graph.then("GlobalAveragePool");
+  graph.then("Mul", {"x"});
+  CHECK(graph.kinds() == "input avgpool upsample multiply");
+  check_close(graph.run({1, 3, 4, 6}), {2, 6, 20, 30});
+}
+
+TEST_CASE("Concat joins along any axis but the batch") {
+  const auto result = [](int axis) {
+    OnnxGraph graph({0, 2, 2});
+    graph.then("Neg");
+    graph.then("Relu");
+    graph.then("Concat", {"x"}, {{"axis", axis}});
+    return graph.run({1, -2, -3, 4});
+  };
+  check_close(result(1), {0, 2, 3, 0, 1, -2, -3, 4});
+  check_close(result(-1), {0, 2, 1, -2, 3, 0, -3, 4});
+  check_mentions(refusal_of([&] { result(0); }), {"Concat", "batch"});
+}
+
+TEST_CASE("DepthToSpace takes its channels in the order of its mode") {
+  const auto result = [](const char* mode) {
+    OnnxGraph graph({1, 8, 1, 1});
+    graph.then("DepthToSpace", {}, {{"blocksize", 2}, {"mode", mode}});
+    return graph.run(counting(8));
+  };
+  check_close(result("DCR"), {0, 2, 4, 6, 1, 3, 5, 7});
+  check_close(result("CRD"), counting(8));
+}
+
+TEST_CASE("Resize picks the nearest cell in each coordinate mode") {
+  const std::tuple<const char*, const char*, Values> rows[] = {
+      {"asymmetric", "floor", {0, 0, 1, 1, 2, 2}},
+      {"asymmetric", "round_prefer_ceil", {0, 1, 1, 2, 2, 2}},
+      {"half_pixel", "round_prefer_floor", {0, 0, 1, 1, 2, 2}},
+      {"half_pixel", "floor", {0, 0, 0, 1, 1, 2}},
+      {"half_pixel_symmetric", "ceil", {0, 1, 1, 2, 2, 2}},
+      {"pytorch_half_pixel", "floor", {0, 0, 0, 1, 1, 2}},
+      {"tf_half_pixel_for_nn", "ceil", {1, 1, 2, 2, 2, 2}},
+      {"align_corners", "floor", {0, 0, 0, 1, 1, 2}}};
+  for (const auto& [coordinates, rounding, expected] : rows) {
+    OnnxGraph graph({0, 1, 3}, 19);
+    graph.then("Resize", {"", graph.floats({3}, {1, 1, 2})},
+               {{"coordinate_transformation_mode", coordinates}, {"nearest_mode", rounding}});
+    check_close(graph.run(counting(3)), expected);
+  }
+}
+
+TEST_CASE("PyTorch's nearest-exact resize, a GatherND, is an upsample") {
+  OnnxGraph graph({0, 1, 1, 2});
+  const Attributes swap_halves{{"perm", Dimensions{2, 3, 0, 1}}};
+  const std::string indices =
+      graph.node("Reshape", {graph.integers({0, 0, 0, 0, 0, 1, 0, 1}), graph.integers({1, 4, 2})});
+  graph.node("Conv", {"x", graph.ones({1, 1, 1, 1})});
+  graph.then("Transpose", {}, swap_halves);
+  graph.then("GatherND", {indices});
+  graph.then("Transpose", {}, swap_halves);
+  CHECK(graph.kinds() == "input conv upsample");
+  check_close(graph.run({5, 7}), {5, 5, 7, 7});
+}
+
+TEST_CASE("each of several outputs keeps its own values and layout") {
+  OnnxGraph graph({0, 2, 2});
+  graph.also_put_out(graph.then("Conv", {graph.floats({2, 2, 1}, {1, 0, 0, -1})}));
+  graph.then("Relu");
+  graph.then("Transpose", {}, {{"perm", Dimensions{0, 2, 1}}});
+  check_close(graph.run(counting(4, 1)), {1, 0, 2, 0});
+  check_close(run_in_file_order(graph.load(), counting(4, 1), Numbers::Float, 1), {1, 2, -3, -4});
 }
 
 TEST_CASE("weights may be computed from constants") {
@@ -154,10 +249,10 @@ TEST_CASE("sums of tensors") {
     graph.then("Add", {"x"});
     check_close(graph.run(counting(4)), {0, 3, 3, 6});
   }
-  SUBCASE("do not broadcast") {
+  SUBCASE("broadcast") {
     graph.then("GlobalAveragePool");
-    graph.then("Add", {"x"}, {}, "sum");
-    check_mentions(graph.refusal(), {"Add \"sum\"", "(1, 2, 1)", "(1, 2, 2)"});
+    graph.then("Add", {"x"});
+    check_close(graph.run(counting(4)), {0.5, 1.5, 4.5, 5.5});
   }
 }
 

@@ -36,6 +36,40 @@ TEST_CASE("pads, strides and kernels keep their axes") {
   check_close(graph.run(counting(6, 1)), {0.5, 0.5, 12.5, 30.5, 45.5, 60.5});
 }
 
+TEST_CASE("a depthwise convolution with a multiplier keeps each channel's filters together") {
+  OnnxGraph graph({1, 2, 3});
+  graph.then("Conv", {graph.floats({4, 1, 2}, {1, 0, 0, 1, 10, 0, 0, 10})},
+             {{"group", 2}, {"dilations", Dimensions{2}}});
+  check_close(graph.run(counting(6, 1)), {1, 3, 40, 60});
+}
+
+TEST_CASE("a transposed convolution spreads each cell, then crops and extends") {
+  OnnxGraph graph({1, 1, 2});
+  graph.then(
+      "ConvTranspose", {graph.floats({1, 1, 3}, {1, 2, 3}), graph.floats({1}, {0.5})},
+      {{"strides", Dimensions{2}}, {"pads", Dimensions{1, 0}}, {"output_padding", Dimensions{1}}});
+  check_close(graph.run({1, 10}), {2.5, 13.5, 20.5, 30.5, 0.5});
+}
+
+TEST_CASE("an even LRN window looks ahead in ONNX, and back in PyTorch") {
+  OnnxGraph graph({0, 3, 1}, 9);
+  Values expected{1 / 3.5, 2 / 7.5, 3 / 5.5};
+  SUBCASE("ONNX") { graph.then("LRN", {}, {{"size", 2}, {"alpha", 1.0}, {"beta", 1.0}}); }
+  SUBCASE("PyTorch") {
+    expected = {1 / 1.5, 2 / 3.5, 3 / 7.5};
+    graph.then("Mul", {"x"});
+    graph.then("Unsqueeze", {}, {{"axes", Dimensions{1}}});
+    graph.then("Pad", {}, {{"pads", Dimensions{0, 0, 1, 0, 0, 0, 0, 0}}});
+    graph.then("Pad", {}, {{"pads", Dimensions(8, 0)}});
+    graph.then("AveragePool", {}, {{"kernel_shape", Dimensions{2, 1}}});
+    graph.then("Squeeze", {}, {{"axes", Dimensions{1}}});
+    graph.then("Mul", {graph.number(1)});
+    graph.then("Add", {graph.number(1)});
+    graph.node("Div", {"x", graph.then("Pow", {graph.number(1)})});
+  }
+  check_close(graph.run({1, 2, 3}), expected);
+}
+
 TEST_CASE("an average counts its padding only when told to") {
   const auto result = [](int include) {
     OnnxGraph graph({1, 1, 5});
@@ -72,12 +106,12 @@ TEST_CASE("ceil_mode adds a last, partial window") {
     graph.then("MaxPool", {}, attributes);
     check_close(graph.run(counting(5, 1)), {1, 3, 5});
   }
-  SUBCASE("which cannot be mixed with counted padding") {
+  SUBCASE("even where it counts its padding") {
     attributes["kernel_shape"] = Dimensions{3};
     attributes["pads"] = Dimensions{1, 0};
     attributes["count_include_pad"] = 1;
-    graph.then("AveragePool", {}, attributes, "pool");
-    check_mentions(graph.refusal(), {"AveragePool \"pool\"", "ceil_mode"});
+    graph.then("AveragePool", {}, attributes);
+    check_close(graph.run(counting(5, 1)), {1, 3, 4.5});
   }
 }
 
@@ -104,13 +138,14 @@ TEST_CASE("a Pad folds into what follows") {
   }
   SUBCASE("but not a max pool that its zeros could win") {
     pad();
-    graph.then("MaxPool", {}, pairs, "pool");
-    check_mentions(graph.refusal(), {"MaxPool \"pool\"", "Pad \"pad\""});
+    graph.then("MaxPool", {}, pairs);
+    CHECK(graph.kinds() == "input pad maxpool");
+    check_close(graph.run({-1, -2, 3}), {0, -1, 3});
   }
   SUBCASE("and not with another value") {
     graph.then("Pad", {graph.integers({0, 0, 1, 0, 0, 0}), graph.floats({}, {7})}, {}, "pad");
     graph.then("Conv", {graph.ones({1, 1, 2})});
-    check_mentions(graph.refusal(), {"Pad \"pad\""});
+    check_close(graph.run({1, 2, 3}), {8, 3, 5});
   }
 }
 

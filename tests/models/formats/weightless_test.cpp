@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <random>
 
+#include "models/support/files.hpp"
 #include "tests/models/formats/described.hpp"
 
 namespace dse::testing {
@@ -28,6 +29,21 @@ TEST_CASE("the shipped layer list loads, and is told from a study") {
   CHECK(is_model_file(path));
   CHECK_FALSE(is_model_file(source_dir() / "configs/cifar10.yaml"));
   CHECK_FALSE(is_model_file("missing.yaml"));
+}
+
+TEST_CASE("the manual's layer list and topologies load") {
+  const std::string page = read_file(source_dir() / "docs/layer-lists.md");
+  std::vector<std::string> found;
+  for (std::size_t start = 0; (start = page.find("\n\n```", start)) != std::string::npos;) {
+    const std::size_t body = page.find('\n', start + 2);
+    const std::string extension = page.substr(start + 5, body - start - 5);
+    start = page.find("```", body);
+    found.push_back(described(load_text("net." + extension, page.substr(body, start - body))));
+  }
+  CHECK(found ==
+        std::vector<std::string>{
+            "conv+relu 32x32x16, conv 32x32x16, add 32x32x16, maxpool 16x16x16, dense 1x1x10",
+            "conv 32x32x32, maxpool 16x16x32, conv 16x16x32", "conv 196x1x192"});
 }
 
 TEST_CASE("a layer may be spelt in many ways") {
