@@ -43,10 +43,9 @@ void image_flags(CLI::App& app, Arguments& arguments) {
 void sweep_flags(CLI::App& app, Arguments& arguments) {
   add_path(app, "--out", arguments.out, "DIR", "Where the results go (default: results/NAME)");
   app.add_option("--simulate", arguments.simulated_points,
-                 "How many points of the front to simulate")
+                 "How many points of the front to simulate (default: 48; fewer of a large network)")
       ->type_name("N")
-      ->check(CLI::Range(0, 100'000).description(""))
-      ->capture_default_str();
+      ->check(CLI::Range(0, 100'000).description(""));
 }
 
 void infer_flags(CLI::App& app, Arguments& arguments) {

@@ -19,7 +19,7 @@ struct Arguments {
   std::filesystem::path out;  ///< of sweep, emit and calibrate
 
   // sweep
-  int simulated_points = 48;
+  std::optional<int> simulated_points;
 
   // infer, simulate, emit and verify
   std::filesystem::path input;

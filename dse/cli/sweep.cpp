@@ -43,6 +43,7 @@ Json accuracy_json(const Plan& plan) {
 
 Json sweep_json(const Plan& plan, const Sweep& result, const std::filesystem::path& folder) {
   Json object{{"designs_in_space", result.space_size},
+              {"has_weights", plan.variants.front().space.base.network().has_weights},
               {"accuracy", accuracy_json(plan)},
               {"front", Json::array()}};
   if (result.front.empty()) {
@@ -54,6 +55,7 @@ Json sweep_json(const Plan& plan, const Sweep& result, const std::filesystem::pa
                  {"smallest", result.front[result.highlights.smallest].id},
                  {"recommended", result.front[result.highlights.recommended].id},
                  {"bound", result.bound},
+                 {"board_bound", result.board_bound},
                  {"folder", folder.string()}});
   return object;
 }
@@ -96,9 +98,10 @@ int run_sweep(const Arguments& arguments) {
   const std::filesystem::path folder =
       arguments.out.empty() ? "results" / std::filesystem::path(plan.name) : arguments.out;
   check_writable(folder);
-  const Sweep result = with_progress(arguments, [&](const ReportProgress& report) {
-    return sweep(plan, arguments.simulated_points, report);
-  });
+  const int simulations = arguments.simulated_points.value_or(
+      usual_simulations(plan.variants.front().space.base.network()));
+  const Sweep result = with_progress(
+      arguments, [&](const ReportProgress& report) { return sweep(plan, simulations, report); });
   print_notes(result.notes);
 
   if (result.front.empty()) {
@@ -109,6 +112,7 @@ int run_sweep(const Arguments& arguments) {
     write_results(plan, result, recommended_verilog(arguments, recommended), folder);
   }
   if (arguments.json) {
+    if (!plan.variants.front().accuracy) fmt::print(stderr, "{}", accuracy_summary(plan));
     print_json(sweep_json(plan, result, folder));
   } else if (!result.front.empty()) {
     print_output(fmt::format(

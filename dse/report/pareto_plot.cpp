@@ -48,8 +48,9 @@ void draw_recommended(Svg& svg, Position at) {
 }
 
 std::string series_label(const Variant& variant) {
-  return variant.precision +
-         (variant.accuracy ? fmt::format(", top-1 {:.1f}%", 100 * variant.accuracy->top1) : "");
+  return variant.precision + (variant.accuracy
+                                  ? fmt::format(", top-1 {:.1f}%", 100 * variant.accuracy->top1)
+                                  : ", accuracy unknown");
 }
 
 class Plot {

@@ -71,7 +71,9 @@ Json figures_json(const Design& design, const Pipeline& pipeline, const Figures&
                   bool is_simulated) {
   Json object{{"source", source_name(is_simulated)}};
   object.update(timing_json({.design = design, .figures = figures}));
-  object.update({{"fits", !worst_excess(figures.resources, budget(design))},
+  if (!design.network().has_weights) object["top1"] = nullptr;
+  object.update({{"has_weights", design.network().has_weights},
+                 {"fits", !worst_excess(figures.resources, budget(design))},
                  {"resources", resources_json(*design.board, figures.resources)},
                  {"available", resources_json(*design.board, budget(design))},
                  {"clock_validated", design.clock_mhz <= validated_clock_mhz},

@@ -14,6 +14,9 @@ namespace dse {
 namespace {
 
 constexpr int further_rows = 8;
+constexpr auto no_weights_line =
+    "Accuracy is unknown: the network has no weights, so widths and costs are the worst case.\n";
+
 std::string caveats(const Design& design) {
   const std::optional<std::string> clock = clock_warning(design);
   return "Resources are estimates, fitted to Yosys; no vendor tool has checked them.\n" +
@@ -67,6 +70,16 @@ std::map<std::size_t, std::string> rows_to_show(const Sweep& sweep) {
     rows[index] += (rows[index].empty() ? "" : ", ") + std::string(role);
   }
   return rows;
+}
+
+std::string exactness(const Sweep& sweep) {
+  constexpr double telling_bound = 0.1;
+  if (sweep.bound == 0) return "exact";
+  if (sweep.bound <= telling_bound) {
+    return fmt::format("within {}% of the least of each resource", readable(100 * sweep.bound));
+  }
+  return fmt::format("above the least of each resource by at most {}% of the board",
+                     readable(100 * sweep.board_bound));
 }
 
 std::string timing_lines(const Point& point, bool is_simulated) {
@@ -130,8 +143,7 @@ std::string accuracy_summary(const Plan& plan) {
   if (!first.accuracy) {
     return first.space.base.network().has_weights
                ? "Accuracy is unknown: the study has no labelled data.\n"
-               : "Accuracy is unknown: the network has no weights, so all widths are the worst "
-                 "case.\n";
+               : no_weights_line;
   }
   std::vector<Column> columns{{"precision", Align::Left}, {"weight bits"}, {"top-1"}};
   if (first.logits_top1) columns.push_back({"on the logits"});
@@ -190,15 +202,11 @@ std::string front_summary(const Sweep& sweep) {
   }
   table.add_row(with_resource_cells({"limit", "", "", ""}, board, budget(design)));
 
-  const std::string exactness =
-      sweep.bound == 0 ? "exact"
-                       : fmt::format("thinned, and within {}% of the least of each resource",
-                                     readable(100 * sweep.bound));
   return fmt::format(
       "{}\n{} of {:.3g} designs are on the front for {}; {} of them were simulated.\n"
       "The front for interval is {}; designs kept for latency alone are {:g}% apart.\n{}{}",
       table.text(), with_commas(std::ssize(sweep.front)), sweep.space_size, board.name,
-      std::ranges::count_if(sweep.front, &Point::is_simulated), exactness,
+      std::ranges::count_if(sweep.front, &Point::is_simulated), exactness(sweep),
       100 * latency_front_spacing, caveats(design), host_note(design.dma));
 }
 
@@ -236,11 +244,11 @@ std::string figures_summary(const Design& design, const Pipeline& pipeline, cons
 
   const std::optional<std::string> excess = explain_excess(design, figures);
   return fmt::format(
-      "{}\n{}\n{}. Its bottleneck is {}.\n{}{}", table.text(),
+      "{}\n{}\n{}. Its bottleneck is {}.\n{}{}{}", table.text(),
       timing_lines({.design = design, .figures = figures}, is_simulated),
       excess ? "The design does not fit: " + *excess : "The design fits " + board.name,
-      node_name(design, pipeline.nodes[figures.bottleneck()]), caveats(design),
-      host_note(design.dma));
+      node_name(design, pipeline.nodes[figures.bottleneck()]),
+      design.network().has_weights ? "" : no_weights_line, caveats(design), host_note(design.dma));
 }
 
 std::string activity_summary(const Simulation& simulation, const Pipeline& pipeline) {

@@ -1,6 +1,7 @@
 #include "dse/search/cheapest_path.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "dse/search/prices.hpp"
@@ -24,12 +25,14 @@ constexpr double coarse_share = 0.05;
 /// Closes in on the best design within a budget, from both sides.
 class Bracket {
  public:
-  Bracket(const Subgraph& whole, const Quest& quest) : whole_(whole), quest_(quest) {}
+  Bracket(const Subgraph& whole, const Quest& quest, Effort& effort)
+      : whole_(whole), quest_(quest), effort_(effort) {}
 
   /// Tries better and better prices, and drops the arcs that each rules out.
   void raise_bound(std::vector<Path>& known) {
     ResourceWeights prices{};
     for (int round = 0; round < most_pricing_rounds; ++round) {
+      effort_.spent += 3 * graph().arc_count();
       const Valuation valuation = graph().value(quest_.objective.priced(prices));
       const double refund = weighted_sum(prices, quest_.budget);
       if (valuation.least() - refund > bound_) {
@@ -48,17 +51,20 @@ class Bracket {
   }
 
   /// Lists the designs just above the bound, and then further and further above it.
-  PathResult close() {
+  PathResult close(bool has_rival) {
     if (is_within(0)) return {best_};
     if (is_within(quest_.tolerance)) return {best_, bound_};
     const Valuation valuation = graph().value(quest_.objective.priced(quest_.prices));
     const double refund = weighted_sum(quest_.prices, quest_.budget);
     for (double gap = std::max(first_gap, quest_.tolerance) * bound_;;) {
+      if (effort_.left() <= 0 && (best_ || has_rival)) return {best_, bound_};
+      effort_.spent += graph().arc_count();
       Quest trial = quest_;
       trial.to_beat = std::min(quest_.to_beat, bound_ + gap);
       const Subgraph part = graph().below(valuation, trial.to_beat + refund);
       const auto [path, least_missed] =
-          Bracket(part, trial).list_designs(quest_.tolerance > 0 ? rough_cuts : exact_cuts);
+          Bracket(part, trial, effort_)
+              .list_designs(quest_.tolerance > 0 ? rough_cuts : exact_cuts);
       if (path || trial.to_beat == quest_.to_beat)
         return {path ? path : best_, std::max(least_missed, bound_)};
       // A search that had to pass over much of its gap would prove no more in a wider one.
@@ -73,9 +79,10 @@ class Bracket {
     std::vector<Path> known;
     raise_bound(known);
     if (is_within(0)) return {best_};
-    const std::optional<Cut> cut = cuts_left > 0 ? coarsest_choice(known) : std::nullopt;
+    const std::optional<Cut> cut =
+        cuts_left > 0 && effort_.left() > effort_.spent ? coarsest_choice(known) : std::nullopt;
     const PathResult result =
-        cut ? list_both_sides(*cut, cuts_left - 1) : search_labels(graph(), quest_);
+        cut ? list_both_sides(*cut, cuts_left - 1) : search_labels(graph(), quest_, effort_);
     return {result.path ? result.path : best_, std::max(result.least_missed, bound_)};
   }
 
@@ -83,7 +90,7 @@ class Bracket {
     PathResult both;
     for (const bool above : {false, true}) {
       const Subgraph side = graph().side(cut, above);
-      const PathResult result = Bracket(side, quest_).list_designs(cuts_left);
+      const PathResult result = Bracket(side, quest_, effort_).list_designs(cuts_left);
       if (result.path) consider(*result.path);
       both.least_missed = std::min(both.least_missed, result.least_missed);
     }
@@ -131,6 +138,7 @@ class Bracket {
   const Subgraph& whole_;
   std::optional<Subgraph> narrowed_;
   Quest quest_;
+  Effort& effort_;
   double bound_ = 0;  ///< no design that fits, and is better than `best_`, has a lower value
   std::optional<Path> best_;
 };
@@ -159,14 +167,15 @@ Path PathFinder::cheapest(const Objective& objective) const {
 }
 
 PathResult PathFinder::cheapest_within(const Objective& objective, const Resources& budget,
-                                       double to_beat, double tolerance) {
+                                       double to_beat, double tolerance, Effort& effort) {
   const double above_all_that_fit =
       1.01 * objective.value(budget, std::numeric_limits<Cycles>::max());
-  Bracket bracket(graph_,
-                  {objective, budget, std::min(to_beat * (1 - rounding_margin), above_all_that_fit),
-                   tolerance});
+  Bracket bracket(
+      graph_,
+      {objective, budget, std::min(to_beat * (1 - rounding_margin), above_all_that_fit), tolerance},
+      effort);
   bracket.raise_bound(known_);
-  return bracket.close();
+  return bracket.close(std::isfinite(to_beat));
 }
 
 }  // namespace dse

@@ -50,20 +50,30 @@ std::vector<Cycles> affordable(const std::vector<Cycles>& intervals, const Trell
 class Ascent {
  public:
   Ascent(const DesignSpace& space, const Trellis& trellis, const ThinnedSpace& thinned,
-         bool sees_all)
+         bool sees_all, std::int64_t work)
       : board_(*space.base.board),
         budget_(budget(space.base)),
         trellis_(trellis),
         thinned_(thinned),
-        sees_all_(sees_all) {}
+        sees_all_(sees_all),
+        work_left_(work) {}
 
   /// Its designs will have to do for all intervals below `next`.
-  void visit(Cycles interval, Cycles next) {
+  void visit(Cycles interval, Cycles next, std::int64_t visits_left) {
+    // The shortest intervals, where the board binds, take nearly all of the work.
+    work_for_a_search_ = work_left_ / (visits_left + 8);
     PathFinder finder(trellis_, interval);
     // Rough searches come first: their designs give the exact ones something to beat.
     Objective smallest = share_objective(board_);
     improve_roughly(finder, smallest);
     if (paths_.empty()) return;
+
+    // In a large graph, nearly equal intervals share the searches that promise nothing.
+    const bool is_large = work_for_a_search_ < 200 * finder.arc_count();
+    if (is_large && interval - last_full_visit_ < last_full_visit_ / 4) {
+      return minimise_each_resource(interval, next);
+    }
+    last_full_visit_ = interval;
 
     // The price of latency, from a small part of the design's size to several times that.
     const double share_per_cycle = best_value(smallest) / static_cast<double>(interval);
@@ -77,6 +87,7 @@ class Ascent {
 
   const std::vector<Path>& paths() const { return paths_; }
   double bound() const { return bound_; }
+  double board_bound() const { return board_bound_; }
 
  private:
   double best_value(const Objective& objective) const {
@@ -88,12 +99,16 @@ class Ascent {
 
   void minimise_each_resource(Cycles interval, Cycles next) {
     std::array<PathResult, all_resources.size()> results;
+    std::array<Effort, all_resources.size()> efforts;
+    efforts.fill({work_for_a_search_});
     tbb::parallel_for_each(all_resources, [&](Resource resource) {
       if (budget_[resource] == 0) return;
       const Objective objective = resource_objective(board_, resource);
-      results[index_of(resource)] =
-          PathFinder(trellis_, interval).cheapest_within(objective, budget_, best_value(objective));
+      results[index_of(resource)] = PathFinder(trellis_, interval)
+                                        .cheapest_within(objective, budget_, best_value(objective),
+                                                         0, efforts[index_of(resource)]);
     });
+    for (const Effort& effort : efforts) work_left_ -= effort.spent;
     for (const PathResult& result : results) {
       if (result.path) paths_.push_back(*result.path);
     }
@@ -103,6 +118,8 @@ class Ascent {
           sees_all_ ? std::floor(std::min(found, results[index_of(resource)].least_missed))
                     : thinned_.least_possible(resource, next - 1);
       bound_ = std::max(bound_, (found - least) / std::max(least, 1.0));
+      const auto capacity = static_cast<double>(board_.capacity[resource]);
+      board_bound_ = std::max(board_bound_, (found - least) / std::max(capacity, 1.0));
     }
   }
 
@@ -121,17 +138,23 @@ class Ascent {
         part[resource] = std::min<std::int64_t>(
             part[resource], std::llround(share * static_cast<double>(board_.capacity[resource])));
       }
-      const std::optional<Path> path =
-          finder.cheapest_within(luts, part, known * capacity, rough_tolerance).path;
-      if (path) paths_.push_back(*path);
+      const std::optional<Path> path = add_roughly(finder, luts, part, known * capacity);
       if (!path || load(path->cost, board_.capacity, Resource::Lut) > share) too_small = share;
     }
   }
 
   void improve_roughly(PathFinder& finder, const Objective& objective) {
+    add_roughly(finder, objective, budget_, best_value(objective));
+  }
+
+  std::optional<Path> add_roughly(PathFinder& finder, const Objective& objective,
+                                  const Resources& available, double to_beat) {
+    Effort effort{work_for_a_search_ / 2};
     const PathResult result =
-        finder.cheapest_within(objective, budget_, best_value(objective), rough_tolerance);
+        finder.cheapest_within(objective, available, to_beat, rough_tolerance, effort);
+    work_left_ -= effort.spent;
     if (result.path) paths_.push_back(*result.path);
+    return result.path;
   }
 
   const Board& board_;
@@ -139,8 +162,12 @@ class Ascent {
   const Trellis& trellis_;
   const ThinnedSpace& thinned_;
   bool sees_all_;  ///< every option and every interval
+  std::int64_t work_left_;
+  std::int64_t work_for_a_search_ = 0;
+  Cycles last_full_visit_ = 0;
   std::vector<Path> paths_;
   double bound_ = 0;
+  double board_bound_ = 0;
 };
 
 /// Raises the price of whichever resource is most overrun, and keeps the design that overruns
@@ -166,21 +193,24 @@ Path nearest_miss(const Trellis& trellis, const Design& base) {
 
 }  // namespace
 
-Exploration explore(const DesignSpace& space, const ReportFraction& report, std::int64_t max_arcs) {
+Exploration explore(const DesignSpace& space, const ReportFraction& report,
+                    const SearchLimits& limits) {
   ThinnedSpace thinned(space);
   std::optional<Trellis> trellis;
-  while (!(trellis = build_trellis(thinned.space(), max_arcs))) thinned.halve();
+  while (!(trellis = build_trellis(thinned.space(), limits.arcs))) thinned.halve();
 
   const std::vector<Cycles> all_intervals = intervals_of(*trellis);
   const std::vector<Cycles> intervals = affordable(all_intervals, *trellis);
-  Ascent ascent(space, *trellis, thinned, thinned.is_whole() && intervals == all_intervals);
+  Ascent ascent(space, *trellis, thinned, thinned.is_whole() && intervals == all_intervals,
+                limits.work);
   for (std::size_t index = 0; index < intervals.size(); ++index) {
     ascent.visit(intervals[index],
-                 index + 1 < intervals.size() ? intervals[index + 1] : any_interval);
+                 index + 1 < intervals.size() ? intervals[index + 1] : any_interval,
+                 std::ssize(intervals) - static_cast<std::int64_t>(index));
     if (report) report(static_cast<double>(index + 1) / static_cast<double>(intervals.size()));
   }
 
-  Exploration found{.bound = ascent.bound()};
+  Exploration found{.bound = ascent.bound(), .board_bound = ascent.board_bound()};
   if (ascent.paths().empty()) {
     found.nearest_miss =
         evaluate(space, thinned.in_whole(nearest_miss(*trellis, space.base).options));

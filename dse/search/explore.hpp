@@ -15,18 +15,23 @@ struct Exploration {
   std::vector<Candidate> candidates;
   /// 0 if that is exact. Otherwise the fraction by which a candidate may take more than the least.
   double bound = 0;
+  /// The same as a share of the board, which still says something where the least is near zero.
+  double board_bound = 0;
   /// If nothing fits: what comes nearest.
   std::optional<Candidate> nearest_miss;
 };
 
-/// About 200 MB of trellis.
-inline constexpr std::int64_t default_max_arcs = 16'000'000;
+struct SearchLimits {
+  /// About 200 MB of trellis. Past that, each layer keeps only some of its stream shapes.
+  std::int64_t arcs = 16'000'000;
+  /// As an Effort counts it; about 20 s of one core. Searches that would need more settle for less.
+  std::int64_t work = 6'000'000'000;
+};
 
 /// Called with the fraction done, from any thread.
 using ReportFraction = std::function<void(double)>;
 
-/// Past `max_arcs`, each layer keeps only some of its stream shapes.
 Exploration explore(const DesignSpace& space, const ReportFraction& report = {},
-                    std::int64_t max_arcs = default_max_arcs);
+                    const SearchLimits& limits = {});
 
 }  // namespace dse

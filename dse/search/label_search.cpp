@@ -9,11 +9,13 @@ namespace {
 constexpr std::size_t crowd = 128;
 /// The share of the value that such merging may lose, for each crowd.
 constexpr double merging_loss = 1e-3;
-/// The partial designs that a state may keep. It halves with each further allowance of comparisons.
+/// The partial designs that a state may keep. It halves with each further allowance of work.
 constexpr std::size_t widest_beam = 512;
-constexpr std::size_t narrowest_beam = 8;
-constexpr std::size_t exact_allowance = 20'000'000;
-constexpr std::size_t rough_allowance = 500'000;
+constexpr std::size_t narrowest_beam = 4;
+constexpr std::int64_t exact_allowance = 40'000'000;
+constexpr std::int64_t rough_allowance = 1'000'000;
+/// Taking a partial design over an arc is as much work as so many comparisons.
+constexpr std::int64_t extension_work = 4;
 
 /// A partial design.
 struct Label {
@@ -38,8 +40,12 @@ bool within(const Resources& used, const Resources& limit) {
 
 class LabelSearch {
  public:
-  LabelSearch(const Subgraph& graph, const Quest& quest)
-      : graph_(graph), quest_(quest), plain_(graph.value(quest.objective)) {
+  LabelSearch(const Subgraph& graph, const Quest& quest, std::int64_t work_left)
+      : graph_(graph),
+        quest_(quest),
+        allowance_(std::clamp<std::int64_t>(
+            work_left / 8, 1, quest.tolerance > 0 ? rough_allowance : exact_allowance)),
+        plain_(graph.value(quest.objective)) {
     add_outlook(quest.prices);
     for (const Resource resource : all_resources) {
       if (quest.prices[index_of(resource)] == 0) continue;
@@ -83,6 +89,10 @@ class LabelSearch {
     return result;
   }
 
+  std::int64_t work() const {
+    return work_ + graph_.arc_count() * (2 + std::ssize(outlooks_) + std::ssize(watched_));
+  }
+
  private:
   Path trace_back(Label label) const {
     std::vector<int> moves(graph_.steps().size());
@@ -105,6 +115,7 @@ class LabelSearch {
     const std::vector<Label>& parents = labels_[step][arc.from];
     const double rest = plain_.rest[step + 1][arc.to];
     if (parents.empty() || !(rest < quest_.to_beat)) return;
+    work_ += extension_work * std::ssize(parents);
     Resources added;
     Resources limit;
     for (const auto& [resource, alone] : watched_) {
@@ -134,11 +145,12 @@ class LabelSearch {
       return rival.value <= label.value + margin_ && within(rival.used, label.used);
     };
     const auto rival = std::ranges::find_if(rivals, beats_it);
-    comparisons_ += rival - rivals.begin();
+    work_ += rival - rivals.begin();
     if (rival != rivals.end()) {
       std::iter_swap(rival, rivals.begin());  // it will probably beat the next one too
       return;
     }
+    work_ += std::ssize(rivals);
     std::erase_if(rivals, [&](const Label& other) {
       return label.value <= other.value && within(label.used, other.used);
     });
@@ -153,33 +165,35 @@ class LabelSearch {
   }
 
   std::size_t beam() const {
-    const std::size_t halvings =
-        comparisons_ / (quest_.tolerance > 0 ? rough_allowance : exact_allowance);
-    return std::max(widest_beam >> std::min<std::size_t>(halvings, 16), narrowest_beam);
+    return std::max(widest_beam >> std::min<std::int64_t>(work_ / allowance_, 16), narrowest_beam);
   }
 
   const Subgraph& graph_;
   const Quest& quest_;
+  std::int64_t allowance_;
   Valuation plain_;
   std::vector<Outlook> outlooks_;
   std::vector<std::pair<Resource, Valuation>> watched_;
   double step_value_ = 0;
   double margin_ = 0;
   double least_dropped_ = 0;
-  std::size_t comparisons_ = 0;
+  std::int64_t work_ = 0;
   std::vector<std::vector<std::vector<Label>>> labels_;  ///< by step and state
 };
 
 }  // namespace
 
-PathResult search_labels(const Subgraph& graph, const Quest& quest) {
-  LabelSearch search(graph, quest);
+PathResult search_labels(const Subgraph& graph, const Quest& quest, Effort& effort) {
+  LabelSearch search(graph, quest, effort.left());
   // The best design under some of the limits is also the best under all, if it meets them. So a
   // resource without a price is watched only once it has been overrun.
   for (;;) {
     PathResult result = search.run();
     const auto excess = result.path ? worst_excess(result.path->cost, quest.budget) : std::nullopt;
-    if (!excess) return result;
+    if (!excess) {
+      effort.spent += search.work();
+      return result;
+    }
     search.watch(*excess);
   }
 }

@@ -13,6 +13,15 @@ struct PathResult {
   double least_missed = std::numeric_limits<double>::infinity();
 };
 
+/// The work that a search may do, counted in arcs visited and partial designs compared. Unlike a
+/// clock, it stops a search at the same place on every machine.
+struct Effort {
+  std::int64_t allowed = 0;
+  std::int64_t spent = 0;
+
+  std::int64_t left() const { return allowed - spent; }
+};
+
 /// The search for the best design within a budget.
 struct Quest {
   Objective objective;
@@ -24,7 +33,7 @@ struct Quest {
 
 /// Extends partial designs step by step, and keeps in each state those that no other beats. It is
 /// exact unless the quest has a tolerance, or states collect too many. Then it merges those of
-/// nearly equal value and, to bound its work, drops the least promising.
-PathResult search_labels(const Subgraph& graph, const Quest& quest);
+/// nearly equal value and, as `effort` runs low, drops the least promising.
+PathResult search_labels(const Subgraph& graph, const Quest& quest, Effort& effort);
 
 }  // namespace dse

@@ -18,6 +18,12 @@ Subgraph::Subgraph(const Trellis& trellis, Cycles interval) : trellis_(&trellis)
   }
 }
 
+std::int64_t Subgraph::arc_count() const {
+  std::int64_t count = 0;
+  for (const std::span<const Arc> arcs : arcs_) count += std::ssize(arcs);
+  return count;
+}
+
 Valuation Subgraph::value(const Objective& objective) const {
   Valuation valuation;
   valuation.moves.resize(steps().size());

@@ -35,6 +35,7 @@ class Subgraph {
 
   const std::vector<Step>& steps() const { return trellis_->steps; }
   std::span<const Arc> arcs(std::size_t step) const { return arcs_[step]; }
+  std::int64_t arc_count() const;
 
   Valuation value(const Objective& objective) const;
   /// There must be a path.

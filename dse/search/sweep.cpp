@@ -139,6 +139,7 @@ class Sweeper {
         designs *= static_cast<double>(options.size());
       result_.space_size += designs;
       result_.bound = std::max(result_.bound, found[index].bound);
+      result_.board_bound = std::max(result_.board_bound, found[index].board_bound);
       if (const auto& miss = found[index].nearest_miss) missed_.push_back(point_of(variant, *miss));
       std::ranges::move(
           points_of(variant, std::move(found[index].candidates), plan_.limits, missed_),
@@ -213,6 +214,13 @@ class Sweeper {
 };
 
 }  // namespace
+
+int usual_simulations(const Network& network) {
+  constexpr std::int64_t pixel_budget = 2'500'000;  // about 12 s of one core
+  std::int64_t pixels = 0;
+  for (const Layer& layer : network.layers) pixels += layer.shape.pixels();
+  return static_cast<int>(std::clamp<std::int64_t>(pixel_budget / pixels, 1, 48));
+}
 
 Sweep sweep(const Plan& plan, int simulations, const ReportProgress& report) {
   return Sweeper(plan, report).run(simulations);

@@ -16,9 +16,13 @@ struct Sweep {
   std::vector<Point> uniform;  ///< one reuse factor for all layers, at the recommended precision
   double space_size = 0;       ///< the designs that the study allows
   double bound = 0;            ///< see Exploration
+  double board_bound = 0;
   std::vector<std::string> notes;
   std::string failure;  ///< why the front is empty
 };
+
+/// How many points to simulate unless the user says: 48, or fewer where each takes long.
+int usual_simulations(const Network& network);
 
 /// Searches every variant of `plan`, which must outlive the result, and simulates about
 /// `simulations` points of the front.

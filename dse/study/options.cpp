@@ -117,7 +117,7 @@ class LayerExpander {
         own_.dataflow.convolution.origin.refuse(
             fmt::format("{} cannot compute {}: {}; use im2col", word, layer_.name, *why));
       }
-      if (layer_.kind == LayerKind::Convolution) {
+      if (layer_.kind == LayerKind::Convolution && wide_.convolution.given()) {
         notes_.add(fmt::format("im2col takes the place of {} ({})", word, *why), layer_.name);
       }
     }

@@ -1,7 +1,6 @@
 #include "dse/study/plan.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
 
@@ -11,7 +10,6 @@
 #include "dse/study/study.hpp"
 #include "dse/study/variants.hpp"
 #include "models/formats/model_file.hpp"
-#include "models/support/files.hpp"
 
 namespace dse {
 namespace {
@@ -22,13 +20,7 @@ namespace fs = std::filesystem;
 enum class Purpose : std::uint8_t { Sweep, Outline, Inference, Design };
 
 std::string checked_hash(const Study& study) {
-  uLong crc = 0;
-  for (const fs::path& file : {study.provenance.model, study.provenance.weights}) {
-    if (file.empty()) continue;
-    const std::string bytes = read_file(file);
-    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-  }
-  std::string hash = fmt::format("crc32-{:08x}", crc);
+  std::string hash = model_hash(study.provenance.model, study.provenance.weights);
   const std::string& expected = study.provenance.model_hash;
   if (!expected.empty() && expected != hash) {
     const fs::path& weights = study.provenance.weights;
@@ -69,8 +61,8 @@ class Planner {
     Provenance& provenance = study_.provenance;
     provenance.softmax =
         study_.softmax.value_or(is_as_defined ? SoftmaxMode::Table : SoftmaxMode::None);
-    provenance.model_hash = checked_hash(study_);
     network_ = load_study_network(study_);
+    provenance.model_hash = checked_hash(study_);
     if (is_as_defined) {
       study_.precision.activations.values = {Format(FloatFormat{32})};
     } else {
@@ -82,6 +74,7 @@ class Planner {
   Plan plan() {
     Plan plan{.name = study_.file.stem(), .provenance = study_.provenance, .limits = study_.limits};
     const Combinations combinations = combine_choices(study_, layers_, *network_);
+    note_idle_keys(combinations.precisions.front());
     const bool scores = purpose_ == Purpose::Sweep && can_score();
     for (const PrecisionRequest& request : combinations.precisions) {
       const std::shared_ptr<const Arithmetic> arithmetic = settle(request);
@@ -112,6 +105,19 @@ class Planner {
     study_.precision = {.activations = {{Format(FloatFormat{32})}}};
     study_.input = study_.output = {};
     for (LayerKeys& layer : study_.layers) layer.precision = {};
+  }
+
+  void note_idle_keys(const PrecisionRequest& request) {
+    if (!network_->is_quantised() || study_.first_float) return;
+    const std::string subject =
+        "the model's own quantisers go before `precision:`, so these change nothing (keys under "
+        "`layers:` do)";
+    const PrecisionKeys& keys = study_.precision;
+    if (keys.weights.given() && !request.sets_weights) notes_.add(subject, "weights");
+    if (keys.activations.given() && !request.sets_activations) {
+      notes_.add(subject, "activations");
+    }
+    if (study_.input.given() && network_->layers.front().quantiser) notes_.add(subject, "input");
   }
 
   Evaluation& evaluation() {

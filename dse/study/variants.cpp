@@ -104,8 +104,9 @@ class PrecisionPicker {
       if (network_.layers[index].multiplies()) pick_products(index, own, precision, widest);
     }
     request.tags = tags_;
-    request.label = fmt::format("{}w{} a{}{}", network_.is_quantised() ? "as quantised, else " : "",
-                                label_of(weights_), label_of(activations_), tags_);
+    request.sets_weights = sets_weights_;
+    request.sets_activations = sets_activations_;
+    request.label = widths_label() + tags_;
     return request;
   }
 
@@ -121,6 +122,15 @@ class PrecisionPicker {
     std::optional<Value> value = odometer_.pick(choice);
     if (value && choice.values.size() > 1) tags_ += fmt::format(" {}{}", tag, label_of(*value));
     return value;
+  }
+
+  std::string widths_label() const {
+    const std::string weights = "w" + label_of(weights_);
+    const std::string activations = "a" + label_of(activations_);
+    if (!network_.is_quantised() || is_float(weights_)) return weights + " " + activations;
+    return fmt::format("as quantised{}{}{}", sets_weights_ || sets_activations_ ? "; else" : "",
+                       sets_weights_ ? " " + weights : "",
+                       sets_activations_ ? " " + activations : "");
   }
 
   bool has_ranges() const { return study_.has_images() || !network_.has_weights; }
@@ -155,11 +165,10 @@ class PrecisionPicker {
       take(input_, study_.input.origin);
     } else if (std::ranges::count(outputs_, index) > 0 && output_) {
       take(output_, study_.output.origin);
-    } else if (!keeps_format(network_, index)) {
+    } else if (!keeps_format(network_, index) && (!layer.quantiser || is_float(activations_))) {
       take(activations_, study_.precision.activations.origin);
-      if (!layer.quantiser) {
-        widest.activations = widest_for(study_.precision.activations, activations_);
-      }
+      widest.activations = widest_for(study_.precision.activations, activations_);
+      sets_activations_ = true;
     }
   }
 
@@ -176,10 +185,13 @@ class PrecisionPicker {
   void pick_products(int index, const PrecisionKeys& own, LayerPrecision& precision,
                      OpenWidths& widest) {
     const Layer& layer = network_.layers[index];
-    precision.weights = pick(own.weights, layer.name + ".w").value_or(weights_);
-    precision.overrides_weights = own.weights.given();
-    if (!own.weights.given() && layer.weight_steps.empty()) {
+    if (const auto weights = pick(own.weights, layer.name + ".w")) {
+      precision.weights = *weights;
+      precision.overrides_weights = true;
+    } else if (layer.weight_steps.empty() || is_float(weights_)) {
+      precision.weights = weights_;
       widest.weights = widest_for(study_.precision.weights, weights_);
+      sets_weights_ = true;
     }
     const auto bias = pick(own.bias, layer.name + ".b");
     precision.bias = bias ? bias : bias_;
@@ -197,6 +209,8 @@ class PrecisionPicker {
   Odometer& odometer_;
   std::vector<int> outputs_;
   std::string tags_;
+  bool sets_weights_ = false;
+  bool sets_activations_ = false;
   FormatChoice weights_;
   FormatChoice activations_;
   std::optional<FormatChoice> input_;

@@ -19,6 +19,9 @@ struct PrecisionRequest {
   std::string tags;  ///< the end of the label, after the weights and activations
   std::vector<LayerPrecision> layers;
   std::vector<OpenWidths> widest;  ///< for each layer
+  /// Whether the model's quantisers and `layers:` leave any layer to the key of `precision:`.
+  bool sets_weights = false;
+  bool sets_activations = false;
 
   bool needs_ranges(const Network& network) const;
 };

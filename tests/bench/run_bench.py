@@ -111,6 +111,35 @@ def sweep_rows(build: Path, scratch: Path) -> Iterator[Row]:
     yield Row("its front, in latency", measured, target="20, spanning 20x")
 
 
+def precision_rows(build: Path, scratch: Path, reference: Path) -> Iterator[Row]:
+    keys = {
+        "data.folder": reference / "data/cifar-10",
+        "limits.accuracy_drop": 0.01,
+        "precision.weights": [4, 5, 6, 7, 8],
+    }
+    flags = [f"--set={key}={value}" for key, value in keys.items()]
+    result, seconds, megabytes = run_dse(build, scratch, "sweep", "cifar10.yaml", "--out=mixed", *flags)
+    what = "that sweep with the precision search, on 10,000 images"
+    yield Row(what, f"{seconds:.0f} s, {megabytes:.0f} MB", target="120 s")
+    passed = {name: score for name, score in result["accuracy"].items() if score["meets_limit"]}
+    mixed, uniform = (
+        min(score["weight_bits"] for name, score in passed.items() if name.startswith(kind))
+        for kind in ("mixed", "w")
+    )
+    what = "its fewest weight bits within a point of float"
+    yield Row(what, f"{mixed:,}", f"one width: {uniform:,}", f"{mixed / uniform:.2f}x", "below 1")
+
+
+def large_sweep_rows(build: Path, scratch: Path, reference: Path) -> Iterator[Row]:
+    for name in ("resnet18", "mobilenetv2"):
+        model = reference / f"models/graph_{name}_onnx/{name}.onnx"
+        result, seconds, megabytes = run_dse(
+            build, scratch, "sweep", str(model), "--set=board=alveo-u250"
+        )
+        measured = f"{seconds:.0f} s, {megabytes:.0f} MB, {len(result['front'])} designs"
+        yield Row(f"a sweep of {model.name} for an Alveo U250", measured, target="60 s, 2 GB")
+
+
 def simulation_rows(build: Path, scratch: Path) -> Iterator[Row]:
     theirs = peer_scalesim.seconds(EXAMPLE, scratch / "scalesim")
     peer = f"SCALE-Sim 3, 16x16 os: {theirs:.1f} s"
@@ -126,6 +155,10 @@ def simulation_rows(build: Path, scratch: Path) -> Iterator[Row]:
 
 def measure(build: Path, models: list[Path], scratch: Path) -> Iterator[Row]:
     yield from sweep_rows(build, scratch)
+    if folder := os.environ.get("DSE_REFERENCE_DIR"):
+        reference = Path(folder).resolve()
+        yield from precision_rows(build, scratch, reference)
+        yield from large_sweep_rows(build, scratch, reference)
     for model in [EXAMPLE, *models]:
         yield from onnxruntime_rows(build, model)
     yield from hls4ml_rows(build, scratch)

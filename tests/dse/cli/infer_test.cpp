@@ -1,8 +1,10 @@
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "models/formats/npy.hpp"
+#include "tests/dse/study/fixture.hpp"
 #include "tests/support/program.hpp"
 
 namespace dse::testing {
@@ -92,6 +94,69 @@ TEST_CASE("overflows are counted in the layer that has them") {
           .at("overflows");
   CHECK(overflows.at("conv1").at("accumulator") == 0);
   CHECK(overflows.at("conv2").at("accumulator") > 0);
+}
+
+TEST_CASE("the layer that was given too few bits is named as losing the most") {
+  const ScratchDir folder;
+  const fs::path design = write_design(folder);
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"conv2", "weights=2"},
+      {"conv4", "activations=2"},
+      {"conv5", "activations=ufixed<8,-1,RND,SAT>"}};
+  for (const auto& [layer, key] : cases) {
+    const Words flags{"--set", "layers." + layer + "." + key, "--set", "data.limit=10"};
+    const Json report = infer_json(folder, design, flags);
+    CHECK(report.at("worst_layer") == layer);
+    for (const Json& entry : report.at("layers")) {
+      if (entry.at("name") != layer) continue;
+      CHECK((entry.at("saturations") > 1000) == (layer == "conv5"));
+    }
+  }
+  CHECK(run_dse(folder, {"infer", design, "--set", "layers.conv3.weights=2"}).out.c_str() ==
+        Contains("conv3 loses the most"));
+}
+
+TEST_CASE("a layer's error is the distance between its dumps in fixed point and in float") {
+  const ScratchDir folder;
+  const fs::path design = write_design(folder);
+  const Json conv2 = infer_json(folder, design, {"--dump", "fixed"}).at("layers").at(2);
+  infer_json(folder, design, {"--dump", "float", "--set", "precision.activations=float32"});
+  const StoredArray fixed = load_npy(folder.path() / "fixed/conv2.npy");
+  const StoredArray real = load_npy(folder.path() / "float/conv2.npy");
+  constexpr int count = 50 * 16 * 32 * 32;
+  double squares = 0;
+  double largest = 0;
+  for (int index = 0; index < count; ++index) {
+    const double error = std::abs(fixed.at(index) - real.at(index));
+    squares += error * error;
+    largest = std::max(largest, error);
+  }
+  CHECK(conv2.at("name") == "conv2");
+  CHECK(conv2.at("rms_error").get<double>() == doctest::Approx(std::sqrt(squares / count)));
+  CHECK(conv2.at("max_error").get<double>() == doctest::Approx(largest));
+}
+
+TEST_CASE("with a softmax table, accuracy is given before and after it") {
+  const StudyFolder folder;
+  folder.write_labelled_images(200);
+  const fs::path study = folder.study(with_data);
+  const Json table = infer_json(
+      folder, study, {"--set", "softmax=table", "--set", "precision.output=ufixed<1,0>"});
+  CHECK(table.at("logits_top1") == infer_json(folder, study, {}).at("top1"));
+  CHECK(table.at("top1") < table.at("logits_top1"));
+}
+
+TEST_CASE("8 bits lose at most a point on the CIFAR-10 test set" * needs_reference()) {
+  const std::string images = reference_dir() / "data/cifar-10/test_batch.bin";
+  // Float's accuracies are onnxruntime's.
+  for (const auto& [file, scale, float_top1] :
+       {std::tuple{model(), "1/255", 0.8079},
+        {reference_dir() / "models/cifar10_resnet8_mlperf_tf2onnx/ic.onnx", "1", 0.8719}}) {
+    CHECK(infer_json({}, file,
+                     {"--set", "data.images=" + images, "--set", std::string("data.scale=") + scale,
+                      "--set", "precision={weights: 8, activations: 8}"})
+              .at("top1") >= float_top1 - 0.01);
+  }
 }
 
 TEST_CASE("infer without images says how to give some") {

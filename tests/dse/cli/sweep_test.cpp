@@ -137,6 +137,79 @@ TEST_CASE("ResNet-8's 10^28 designs are searched" * needs_reference()) {
   CHECK(report.at("bound") <= 0.01);
 }
 
+TEST_CASE("with a limit on accuracy, searched widths join the front and keep their top-1") {
+  const StudyFolder folder;
+  folder.write_labelled_images(2000);
+  folder.study(with_data +
+               "precision: {weights: [2, 10], activations: 10}\nlimits: {accuracy_drop: 0.05}\n"
+               "dataflow: {parallel: 1, multiplier: dsp, convolution: im2col}");
+  for (const char* threads : {"1", "3"}) {
+    const ProgramRun run = run_dse(
+        folder, {"sweep", "study.yaml", "--simulate", "1", "--threads", threads, "--out", threads});
+    REQUIRE_MESSAGE(run.status == 0, run.err);
+    CHECK(run.out.c_str() == Contains("fitted to 500 of them, and the drop is on the other 1,500"));
+    CHECK(run.err.find("too few") == std::string::npos);
+  }
+  CHECK(files_in(folder.path() / "1") == files_in(folder.path() / "3"));
+  CHECK(read_file(folder.path() / "1/pareto.svg").c_str() == Contains("weight bits in all"));
+
+  const std::vector<Row> rows = read_rows(folder.path() / "1");
+  check_none_dominated(rows);
+  std::map<std::string, Row> precisions;
+  for (const Row& row : rows) precisions[row.at("precision")] = row;
+  CHECK_FALSE(precisions.contains("w2 a10"));
+  CHECK(precisions.begin()->first.starts_with("mixed"));
+  CHECK(precisions.at("w10 a10").at("weight_bits") ==
+        std::to_string(10 * (72 + 144 + 24 + 216 + 80)));
+  for (const auto& [precision, row] : precisions) {
+    const Json run = json_of(folder, {"infer", "1/designs/" + row.at("design") + ".yaml"});
+    CHECK(run.at("top1").dump() == row.at("top1"));
+    CHECK(run.at("top1") >= 0.95);
+  }
+}
+
+TEST_CASE("200 images are too few for a limit of one point, and the sweep says so") {
+  const StudyFolder folder;
+  folder.write_labelled_images(200);
+  folder.study(with_data + "limits: {accuracy_drop: 0.01}\ndataflow: {reuse: 4, parallel: 1}");
+  const ProgramRun run = run_dse(folder, {"sweep", "study.yaml", "--simulate", "0"});
+  CHECK(run.err.c_str() == Contains("warning: 150 held-out images are too few"));
+  CHECK(run.out.c_str() == Contains("met, unconfirmed"));
+  CHECK(run.out.find(" confirmed") == std::string::npos);
+}
+
+TEST_CASE("on the CIFAR-10 test set, the search beats every uniform width" * needs_reference()) {
+  const Json accuracy =
+      json_of({}, {"sweep", "cifar10-precision.yaml", "--simulate", "0", "--set",
+                   "data.folder=" + (reference_dir() / "data/cifar-10").string(), "--set",
+                   "limits.accuracy_drop=0.01", "--set", "dataflow={reuse: 144, parallel: 1}"})
+          .at("accuracy");
+  std::map<bool, int> fewest_bits{{false, 1 << 30}, {true, 1 << 30}};
+  for (const auto& [precision, entry] : accuracy.items()) {
+    if (entry.at("top1") < entry.at("float_top1").get<double>() - 0.01) continue;
+    int& fewest = fewest_bits[precision.starts_with("mixed")];
+    fewest = std::min<int>(fewest, entry.at("weight_bits"));
+  }
+  CHECK(accuracy.at("w5 a8").at("meets_limit") == false);
+  CHECK(fewest_bits[false] == 6 * 42'160);
+  CHECK(fewest_bits[true] < fewest_bits[false]);
+}
+
+TEST_CASE("the shipped layer list is explored without weights") {
+  const ScratchDir folder;
+  const Json report =
+      json_of(folder, {"sweep", "small-resnet-study.yaml", "--simulate", "2", "--out", "out"});
+  CHECK(report.at("has_weights") == false);
+  CHECK(report.at("front").at(0).at("top1").is_null());
+  CHECK(read_file(folder.path() / "out/pareto.svg").c_str() == Contains("accuracy unknown"));
+  const std::vector<Row> rows = read_rows(folder.path() / "out");
+  REQUIRE(rows.size() >= 10);
+  for (const Row& row : {rows.front(), rows.back()}) {
+    CHECK(row.at("top1").empty());
+    check_reproduced(folder, "out", row);
+  }
+}
+
 TEST_CASE("earlier results stay whole after bad input, and when nothing fits") {
   const StudyFolder folder;
   folder.study(small_study);

@@ -153,7 +153,7 @@ TEST_CASE("a thinned search stays within the bound that it gives") {
     Random random(seed);
     DesignSpace space = random_space(residual(), random, 3000);
     set_capacity(space.base, 100 * space.base.board->capacity);
-    const Exploration thinned = explore(space, {}, 100);
+    const Exploration thinned = explore(space, {}, {.arcs = 100});
     REQUIRE(thinned.bound > 0);
     const Candidates exact = explore(space).candidates;
     for (const Resource resource : all_resources) {
@@ -162,6 +162,26 @@ TEST_CASE("a thinned search stays within the bound that it gives") {
         if (interval < front.begin()->first) continue;
         const std::int64_t found = std::prev(front.upper_bound(interval))->second;
         CHECK(found - least <= thinned.bound * std::max<std::int64_t>(least, 1) + 1e-6);
+      }
+    }
+  }
+}
+
+TEST_CASE("a search with no work to spare finds a design, within the bound that it gives") {
+  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    DesignSpace space = random_space(residual(), random, 600);
+    tighten(space, random);
+    const Candidates within = fitting(every_design(space), budget(space.base));
+    const Exploration hurried = explore(space, {}, {.work = 0});
+    REQUIRE(hurried.candidates.empty() == within.empty());
+    for (const Resource resource : all_resources) {
+      const Front front = front_of(hurried.candidates, resource);
+      for (const auto& [interval, least] : front_of(within, resource)) {
+        if (interval < front.begin()->first) continue;
+        CHECK(std::prev(front.upper_bound(interval))->second - least <=
+              hurried.board_bound * space.base.board->capacity[resource] + 1e-6);
       }
     }
   }

@@ -88,6 +88,38 @@ TEST_CASE("a written design keeps the preprocessing") {
   CHECK(data->limit == 4);
 }
 
+TEST_CASE("a written design keeps how pictures and rows are read") {
+  const StudyFolder folder;
+  const auto reread = [&](const std::string& keys) {
+    const LoadedDesign loaded = load_design(folder.study("data: {" + keys + "}"),
+                                            {"precision={weights: 8, activations: 'fixed<8,3>'}"});
+    return load_design(save(loaded, folder.path() / "out"), {}).provenance.data.value();
+  };
+  const DataSource pictures =
+      reread("folder: photos, resize: 12, crop: [8, 6], channel_order: BGR, mean: mean.npy");
+  CHECK(pictures.folder.filename() == "photos");
+  CHECK(pictures.shorter_side == 12);
+  CHECK(pictures.crop == PictureSize{8, 6});
+  CHECK(pictures.channel_order == ChannelOrder::Bgr);
+  CHECK(pictures.mean_image.filename() == "mean.npy");
+  CHECK(reread("folder: photos, resize: [9, 10]").resize == PictureSize{9, 10});
+  CHECK(reread("images: rows.csv, label_column: 'true: class'").label_column == "true: class");
+}
+
+TEST_CASE("a quantised model's written design reads back the same, with the data gone") {
+  const StudyFolder folder;
+  folder.write("net.onnx", quantised_network());
+  std::vector<LoadedDesign> designs;
+  for (const char* keys : {"", "precision: {accumulator: 9, rounding: trn}",
+                           "layers: {first: {weights: 5}}", "layers: {image: {activations: 7}}"}) {
+    designs.push_back(load_design(folder.study(with_data + keys), {}));
+  }
+  fs::remove(folder.path() / "images.npy");
+  for (const LoadedDesign& loaded : designs) {
+    CHECK(same(load_design(save(loaded, folder.path()), {}).design, loaded.design));
+  }
+}
+
 TEST_CASE("paths survive odd names, links and a move of the whole tree") {
   const StudyFolder folder;
   const fs::path tree = folder.path() / "tree";

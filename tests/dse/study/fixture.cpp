@@ -2,6 +2,8 @@
 
 #include <onnx/onnx_pb.h>
 
+#include "models/formats/model_file.hpp"
+#include "models/layers/inference.hpp"
 #include "models/samples/network_builder.hpp"
 
 namespace dse::testing {
@@ -14,6 +16,13 @@ void add_ints(onnx::NodeProto& node, const std::string& name, const Sizes& value
   attribute.set_name(name);
   attribute.set_type(onnx::AttributeProto::INTS);
   attribute.mutable_ints()->Add(values.begin(), values.end());
+}
+
+void add_int(onnx::NodeProto& node, const std::string& name, std::int64_t value) {
+  onnx::AttributeProto& attribute = *node.add_attribute();
+  attribute.set_name(name);
+  attribute.set_type(onnx::AttributeProto::INT);
+  attribute.set_i(value);
 }
 
 void describe(onnx::ValueInfoProto& value, const std::string& name, const Sizes& sizes) {
@@ -49,6 +58,22 @@ class Model {
     return tensor.name();
   }
 
+  std::string scalar(float value) {
+    const std::string name = constants({});
+    proto_.mutable_graph()->mutable_initializer()->rbegin()->set_float_data(0, value);
+    return name;
+  }
+
+  /// QONNX's signed quantiser.
+  std::string quant(const std::string& input, float step, float bits) {
+    onnx::NodeProto& added =
+        node("Quant", input + "_quant", {input, scalar(step), scalar(0), scalar(bits)});
+    added.set_domain("qonnx.custom_op.general");
+    add_int(added, "signed", 1);
+    add_int(added, "narrow", 0);
+    return added.name();
+  }
+
   void conv(const std::string& name, const std::string& input, const Sizes& weights, int stride) {
     onnx::NodeProto& added =
         node("Conv", name, {input, constants(weights), constants({weights.front()})});
@@ -56,11 +81,14 @@ class Model {
     add_ints(added, "strides", {stride, stride});
   }
 
+  void output(const std::string& name, const Sizes& sizes) {
+    describe(*proto_.mutable_graph()->add_output(), name, sizes);
+  }
+
   std::string bytes() {
     proto_.set_ir_version(7);
     proto_.add_opset_import()->set_version(13);
     describe(*proto_.mutable_graph()->add_input(), "image", {1, 2, 8, 8});
-    describe(*proto_.mutable_graph()->add_output(), "scores", {1, 5});
     return proto_.SerializeAsString();
   }
 
@@ -85,10 +113,23 @@ std::string test_network(const std::string& first, const std::string& second,
   model.node("Flatten", "flat", {"strided"});
   model.node("Gemm", "head", {"flat", model.constants({16, 5}), model.constants({5})});
   model.node("Softmax", "scores", {"head"});
+  model.output("scores", {1, 5});
   return model.bytes();
 }
 
 }  // namespace
+
+std::string quantised_network() {
+  Model model;
+  const std::string image = model.quant("image", 0.07F, 5);
+  model.node("Conv", "first", {image, model.quant(model.constants({4, 2, 3, 3}), 0.11F, 3)});
+  const std::string features = model.quant("first", 0.09F, 6);
+  model.node("Flatten", "flat", {features});
+  model.node("Gemm", "head", {"flat", model.constants({144, 5}), model.constants({5})});
+  model.output("head", {1, 5});
+  model.output(features, {1, 4, 6, 6});
+  return model.bytes();
+}
 
 StudyFolder::StudyFolder(const std::string& first, const std::string& second,
                          const std::string& join) {
@@ -98,6 +139,23 @@ StudyFolder::StudyFolder(const std::string& first, const std::string& second,
              {.dimensions = {2, 8, 8}});
   std::string labels{0, 0, 8, 1, 0, 0, 0, count};
   for (char image = 0; image < count; ++image) labels += static_cast<char>(image % 5);
+  write("labels.idx", labels);
+}
+
+DataSet StudyFolder::write_labelled_images(std::int64_t count) const {
+  const auto network = std::make_shared<const Network>(load_network(path() / "net.onnx"));
+  DataSet data{random_images(*network, count)};
+  data.labels = predictions(measure_ranges(network, data.images).outputs);
+  write_data(data);
+  return data;
+}
+
+void StudyFolder::write_data(const DataSet& data) const {
+  save_batch(path() / "images.npy", data.images,
+             load_network(path() / "net.onnx").layers.front().layout);
+  std::string labels{0, 0, 8, 1, 0, 0};
+  labels += {static_cast<char>(data.images.count / 256), static_cast<char>(data.images.count)};
+  for (const int label : data.labels) labels += static_cast<char>(label);
   write("labels.idx", labels);
 }
 

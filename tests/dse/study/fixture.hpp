@@ -42,9 +42,17 @@ class StudyFolder : public ScratchDir {
   Design design(const std::string& text, const Overrides& overrides = {}) const {
     return load_design(study(text), overrides).design;
   }
+  /// Replaces the data by seeded images, each labelled with the class that float gives it.
+  DataSet write_labelled_images(std::int64_t count) const;
+  void write_data(const DataSet& data) const;
   /// Why a sweep refuses the study.
   std::string refusal(const std::string& text, const Overrides& overrides = {}) const;
 };
+
+/// A QONNX file for the same images. Its input has 5 bits in steps of 0.07. The convolution `first`
+/// has 3-bit weights and 6-bit outputs in steps of 0.09, and the dense `head` is not quantised. The
+/// outputs are `head` and `first_quant`.
+std::string quantised_network();
 
 inline const std::string with_data = "data: {images: images.npy, labels: labels.idx}\n";
 

@@ -136,6 +136,36 @@ TEST_CASE("an illegal value under a layer lists the legal ones") {
         Contains("'pool' does not feed join; choose from second, first"));
 }
 
+TEST_CASE("a grouped convolution's illegal foldings list the legal ones") {
+  const StudyFolder folder;
+  // Two groups, each of 3 channels and 6 filters: pe stays within a group, or takes both.
+  folder.write(
+      "list.yaml",
+      "input: [8, 8, 6]\nlayers: [conv: {filters: 12, kernel: 3, groups: 2, name: halves}]");
+  const auto refusal = [&](const std::string& keys) {
+    return doctest::String(folder
+                               .refusal("layers: {halves: " + keys + "}",
+                                        {"model=" + (folder.path() / "list.yaml").string()})
+                               .c_str());
+  };
+  CHECK(refusal("{pe: 4}") == Contains("the legal values are 1, 2, 3, 6, 12"));
+  CHECK(refusal("{pe: 12, simd: 1}") == Contains("with its pe; the legal values are 3, 9, 27"));
+  CHECK(refusal("{convolution: winograd}") == Contains("it has 2 groups"));
+  CHECK(refusal("{pe: 6, simd: 1}") == "(accepted)");
+}
+
+TEST_CASE("the multiplier key reaches every layer that has multipliers, and no other") {
+  const StudyFolder folder;
+  constexpr int softmax = Head + 1;
+  const Plan plan = folder.plan("softmax: table");
+  CHECK(values(options(plan, softmax), &LayerHardware::multiplier).size() == 2);
+  CHECK(options(plan, Join).size() == 1);
+  CHECK(folder.design("softmax: table\ndataflow: {multiplier: lut}").layers[softmax].multiplier ==
+        MultiplierKind::Lut);
+  CHECK(folder.refusal("layers: {pool: {multiplier: lut}}").c_str() ==
+        Contains("pool has no multipliers"));
+}
+
 TEST_CASE("a complete partition has no memories to choose among") {
   const Plan plan = StudyFolder().plan(
       "dataflow: {multiplier: dsp, partition: [block, complete], ports: [1, 2]}\n"

@@ -47,7 +47,7 @@ dataflow: {io: Parallel, output_fifo_depth: 3}
 dma: {bus_bits: 128, frames_per_transfer: 4, length_bits: 20, dram_latency_cycles: 55}
 limits: {utilization: 0.8, fps: 1e3, latency_us: 250, interval_cycles: 900, accuracy_drop: 0.02}
 )");
-  REQUIRE(plan.variants.size() == 1);
+  REQUIRE(std::ranges::count(plan.variants, false, &Variant::is_searched) == 1);
   const Design& base = plan.variants[0].space.base;
   CHECK(plan.name == "study");
   CHECK(base.board->part == "xczu7ev");

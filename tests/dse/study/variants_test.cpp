@@ -111,5 +111,55 @@ TEST_CASE("a bare model stays in float, with its softmax, until it is given a pr
   CHECK(fixed.network().layers.back().name == "head");
 }
 
+TEST_CASE("rounding modes and accumulator widths can be listed") {
+  const Plan plan = StudyFolder().plan(with_data + R"(precision:
+  rounding: [TRN, rnd_conv]
+  accumulator: [exact, 12]
+layers: {head: {rounding: rnd_zero}}
+)");
+  REQUIRE(plan.variants.size() == 4);
+  CHECK(plan.variants[0].precision == "w8 a8 acc=exact r=TRN");
+  CHECK(plan.variants[3].precision == "w8 a8 acc12 r=RND_CONV");
+  const Design& first = plan.variants[0].space.base;
+  const Design& last = plan.variants[3].space.base;
+  CHECK(first.arithmetic->output_format(Second).rounding == Rounding::Down);
+  CHECK(last.arithmetic->output_format(Second).rounding == Rounding::HalfEven);
+  CHECK(last.arithmetic->output_format(Head).rounding == Rounding::HalfTowardZero);
+  CHECK_FALSE(formats(first, Second).accumulator);
+  CHECK(formats(last, Second).accumulator.value().width == 12);
+}
+
+TEST_CASE("formats come from layers, then the model's quantisers, then precision") {
+  const StudyFolder folder;
+  folder.write("net.onnx", quantised_network());
+  constexpr int head = 2;
+  const Design bare = folder.design("");
+  CHECK(width(formats(bare, Image).output) == 5);
+  CHECK(formats(bare, First).scale == doctest::Approx(0.09));
+
+  const std::string study = with_data + "precision: {input: 9, weights: 7, activations: 10}\n";
+  const LoadedDesign wide = load_design(folder.study(study), {});
+  for (const int layer : {Image, First}) CHECK(formats(wide.design, layer) == formats(bare, layer));
+  CHECK(width(formats(wide.design, First).weights) == 3);
+  CHECK(width(formats(wide.design, head).weights) == 7);
+  CHECK(width(formats(wide.design, head).output) == 10);
+  CHECK(has_note(wide.notes, "change nothing (keys under `layers:` do): input"));
+
+  const Design own = folder.design(study + "layers: {first: {weights: 11, activations: 12}}");
+  CHECK(width(formats(own, First).weights) == 11);
+  CHECK(width(formats(own, First).output) == 12);
+  CHECK(formats(own, First).scale == 1);
+}
+
+TEST_CASE("a list that the model's quantisers leave no layer to is tried once") {
+  const StudyFolder folder;
+  folder.write("net.onnx", quantised_network());
+  const Plan plan =
+      folder.plan(with_data + "precision: {weights: [4, 8]}\nlayers: {head: {weights: 6}}");
+  REQUIRE(plan.variants.size() == 1);
+  CHECK(plan.variants[0].precision == "as quantised; else a16");
+  CHECK(has_note(plan.notes, "do): weights"));
+}
+
 }  // namespace
 }  // namespace dse::testing
