@@ -62,6 +62,10 @@ target_compile_options(dse_layers PRIVATE $<$<CONFIG:Release>:-O3>)
 target_compile_definitions(
   dse_layers PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
+# Highway includes each of these once for each instruction set, so ./run lint takes them alone.
+file(GLOB simd_sources CONFIGURE_DEPENDS models/layers/kernels/simd_*.cpp)
+set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 file(GLOB bench_sources CONFIGURE_DEPENDS tests/bench/*.cpp)
 add_executable(bench EXCLUDE_FROM_ALL ${bench_sources})
 target_link_libraries(bench PRIVATE dse_search benchmark::benchmark)

@@ -133,14 +133,16 @@ std::string errors_text(const Arithmetic& arithmetic, const Outcome& outcome) {
                    with_commas(outcome.inference.overflows[layer].output),
                    with_commas(outcome.inference.overflows[layer].accumulator)});
   }
+  constexpr double float_noise = 1e-6;
   const int worst = lossiest_layer(outcome.errors);
   const double share = outcome.errors[worst].own_share();
   return fmt::format(
       "{}\nErrors are against float32, on {}; a layer's own error is what it adds, as a share of "
       "its values.\nSaturations, or wraps, and overflows are counted on all images.\n{}\n\n",
       table.text(), images_text(outcome.error_images),
-      share > 0 ? fmt::format("{} loses the most: {:.3g}%.", layers[worst].name, 100 * share)
-                : "No layer loses anything.");
+      share > float_noise
+          ? fmt::format("{} loses the most: {:.3g}%.", layers[worst].name, 100 * share)
+          : "No layer loses more than float32's own rounding.");
 }
 
 void print_text(const Arithmetic& arithmetic, const Outcome& outcome) {

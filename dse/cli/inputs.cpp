@@ -50,7 +50,9 @@ std::optional<DataSet> load_inputs(const Arguments& arguments, const LoadedDesig
   if (!arguments.input.empty()) source = source_of_input(arguments, source);
   if (!names_images(source)) return std::nullopt;
   if (!arguments.labels.empty()) source.labels = arguments.labels;
-  return load_data(source, loaded.design.network());
+  DataSet data = load_data(source, loaded.design.network());
+  print_notes(data.notes);
+  return data;
 }
 
 std::optional<Batch> first_images(LoadedDesign loaded, std::int64_t count) {

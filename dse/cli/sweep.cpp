@@ -36,6 +36,7 @@ Json accuracy_json(const Plan& plan) {
     if (variant.held_out) entry["held_out"] = accuracy_json(*variant.held_out);
     if (const auto& limit = plan.limits.accuracy_drop) {
       entry["meets_limit"] = is_within(variant.drop(), *limit);
+      entry["confirmed"] = variant.is_confirmed(*limit);
     }
   }
   return precisions;

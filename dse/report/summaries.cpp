@@ -123,8 +123,8 @@ std::vector<std::string> accuracy_cells(const Variant& variant, const Limits& li
   } else if (!is_within(variant.drop(), *limits.accuracy_drop)) {
     cells.emplace_back("missed");
   } else {
-    cells.emplace_back(judged.drop_high <= *limits.accuracy_drop ? "confirmed"
-                                                                 : "met, unconfirmed");
+    cells.emplace_back(variant.is_confirmed(*limits.accuracy_drop) ? "confirmed"
+                                                                   : "met, unconfirmed");
   }
   return cells;
 }

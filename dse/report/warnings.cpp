@@ -48,7 +48,7 @@ std::vector<std::string> accuracy_warnings(const Plan& plan) {
     if (variant.accuracy->float_near_chance) {
       warnings.insert(
           fmt::format("float's top-1 is {:.1f}%, near chance: the preprocessing is probably wrong; "
-                      "check data.scale, data.mean and data.std",
+                      "check the labels, data.scale, data.mean and data.std",
                       100 * variant.accuracy->float_top1));
     } else if (variant.accuracy->drop() > alarming_drop) {
       warnings.insert(

@@ -90,7 +90,12 @@ Highlights find_highlights(const std::vector<Point>& front, const Limits& limits
   };
   Highlights highlights{least(by_latency), least(by_size)};
 
-  if (!limits.accuracy_drop) {
+  if (limits.accuracy_drop) {
+    const auto is_doubtful = [&](std::size_t index) {
+      return !front[index].variant->is_confirmed(*limits.accuracy_drop);
+    };
+    if (!std::ranges::all_of(indices, is_doubtful)) std::erase_if(indices, is_doubtful);
+  } else {
     const auto loss = [&](std::size_t index) { return -front[index].top1().value_or(0); };
     const double allowed = loss(least(loss)) + tolerated_accuracy_loss + 1e-12;
     std::erase_if(indices, [&](std::size_t index) { return loss(index) > allowed; });

@@ -44,7 +44,8 @@ struct Highlights {
 
 /// With a limit on speed, the smallest point is recommended. Otherwise it is the knee: on log axes
 /// of latency and size, the point furthest below the line from the fastest to the smallest. Without
-/// a limit on accuracy, only points within one percentage point of the most accurate are.
+/// a limit on accuracy, only points within one percentage point of the most accurate are;
+/// with one, only those of confirmed precisions, if there are any.
 Highlights find_highlights(const std::vector<Point>& front, const Limits& limits);
 
 }  // namespace dse

@@ -38,7 +38,7 @@ std::string path_from(const fs::path& folder, const fs::path& target) {
 
 std::string format_text(const Format& format) { return in_quotes(to_string(format)); }
 
-std::string count_or_auto(int count) { return count == 0 ? "auto" : std::to_string(count); }
+std::string count_text(int count) { return count == 0 ? "auto" : std::to_string(count); }
 
 Word word(std::span<const Word> words, auto value) {
   return words[static_cast<std::size_t>(value)];
@@ -76,14 +76,14 @@ std::string data_line(const DataSource& data, const fs::path& folder) {
 std::string fifo_text(const Network& network, const Layer& layer, std::vector<int> depths) {
   depths.resize(layer.inputs.size());
   if (std::ranges::count(depths, depths.front()) == std::ssize(depths)) {
-    return count_or_auto(depths.front());
+    return count_text(depths.front());
   }
   Pairs pairs;
   for (auto input = layer.inputs.begin(); input != layer.inputs.end(); ++input) {
     if (std::find(layer.inputs.begin(), input, *input) != input) continue;
     std::vector<std::string> fed;
     for (std::size_t port = 0; port < depths.size(); ++port) {
-      if (layer.inputs[port] == *input) fed.push_back(count_or_auto(depths[port]));
+      if (layer.inputs[port] == *input) fed.push_back(count_text(depths[port]));
     }
     pairs.push_back(
         fmt::format("{}: {}", layer_name(network.layers[*input]),
@@ -134,7 +134,7 @@ std::string layer_text(const Design& design, int index) {
         ",\n    {}, multiplier: {}, memory: {}, partition: {}, banks: {}, ports: {}",
         folding_text(network, index, hardware), word(multiplier_words, hardware.multiplier),
         word(memory_words, hardware.memory), word(partition_words, hardware.partition),
-        count_or_auto(hardware.banks), hardware.ports);
+        count_text(hardware.banks), hardware.ports);
   } else if (takes_multiplier(*design.arithmetic, index)) {
     pairs.push_back(fmt::format("multiplier: {}", word(multiplier_words, hardware.multiplier)));
   }
@@ -173,11 +173,10 @@ std::string design_yaml(const Design& design, const Provenance& provenance,
                       design.clock_mhz);
   text += fmt::format("softmax: {}\n", word(softmax_words, provenance.softmax));
   text += fmt::format("dataflow: {{io: {}, output_fifo_depth: {}}}\n", word(io_words, design.io),
-                      count_or_auto(design.output_fifo_depth));
+                      count_text(design.output_fifo_depth));
   text += fmt::format(
       "dma: {{bus_bits: {}, frames_per_transfer: {}, length_bits: {}, dram_latency_cycles: {}}}\n",
-      dma.bus_bits, dma.frames_per_transfer, count_or_auto(dma.length_bits),
-      dma.dram_latency_cycles);
+      dma.bus_bits, dma.frames_per_transfer, count_text(dma.length_bits), dma.dram_latency_cycles);
   text += fmt::format("limits: {{utilization: {}}}\nlayers:\n", design.utilization);
   for (int layer = 0; layer < network.size(); ++layer) text += layer_text(design, layer);
   return text;

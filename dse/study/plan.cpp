@@ -84,6 +84,7 @@ class Planner {
     }
     if (scores && study_.limits.accuracy_drop) add_searched(plan, combinations);
     plan.notes = notes_.lines();
+    if (purpose_ == Purpose::Sweep) std::ranges::copy(data_notes_, std::back_inserter(plan.notes));
     return plan;
   }
 
@@ -128,10 +129,10 @@ class Planner {
         if (path.empty() || fs::exists(path)) continue;
         study_.data_origin.refuse(fmt::format("cannot find {}", path.string()));
       }
-      evaluation_.emplace(
-          network_,
-          located(study_.data_origin.location, [&] { return load_data(source, *network_); }),
-          study_.limits.accuracy_drop.has_value());
+      DataSet data =
+          located(study_.data_origin.location, [&] { return load_data(source, *network_); });
+      data_notes_ = data.notes;
+      evaluation_.emplace(network_, std::move(data), study_.limits.accuracy_drop.has_value());
     }
     return *evaluation_;
   }
@@ -144,7 +145,10 @@ class Planner {
     if (!network_->has_weights) {
       origin.refuse("the network has no weights, so its accuracy is unknown; remove this limit");
     }
-    if (!can) origin.refuse("needs images with labels; name them under `data:`");
+    if (!can) {
+      origin.refuse("needs images with labels; " +
+                    (data_notes_.empty() ? "name them under `data:`" : data_notes_.back()));
+    }
     if (evaluation().image_count() < 2) {
       origin.refuse(
           "needs some images for the ranges and others to confirm them, but there is one");
@@ -234,6 +238,7 @@ class Planner {
   Purpose purpose_;
   const ReportProgress& report_;
   Notes notes_;
+  std::vector<std::string> data_notes_;
   std::shared_ptr<const Network> network_;
   std::vector<LayerKeys> layers_;
   std::optional<Evaluation> evaluation_;
@@ -257,7 +262,7 @@ void refuse_open_choices(const Study& study) {
                                fmt::join(keys, ", ")));
 }
 
-LoadedDesign make_design(Study study, Purpose purpose) {
+LoadedDesign make_design(Study&& study, Purpose purpose) {
   refuse_open_choices(study);
   Plan plan = make_plan(std::move(study), purpose);
   return {std::move(plan.variants.front().space.base), std::move(plan.provenance),
@@ -269,6 +274,10 @@ LoadedDesign make_design(Study study, Purpose purpose) {
 double Variant::drop() const {
   if (!accuracy) return 0;
   return std::max(accuracy->drop(), held_out.value_or(*accuracy).drop());
+}
+
+bool Variant::is_confirmed(double limit) const {
+  return held_out && held_out->drop_high <= limit && is_within(drop(), limit);
 }
 
 std::int64_t weight_bits(const Arithmetic& arithmetic) {

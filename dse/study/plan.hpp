@@ -45,6 +45,8 @@ struct Variant {
 
   /// What limits.accuracy_drop is held against: the larger of the two; 0 if unknown.
   double drop() const;
+  /// Whether the limit holds even at the top of the held-out drop's 95% interval.
+  bool is_confirmed(double limit) const;
 };
 
 /// Whether a loss of top-1 is at most `limit`, but for the rounding of fractions.

@@ -85,6 +85,7 @@ CsvTable::CsvTable(const std::filesystem::path& path) : path_(path) {
       throw InputError({path}, fmt::format("the file is past the limit of {} lines", max_lines));
     }
     const Splitter split_cells = choose_splitter(lines_);
+    is_parted_by_spaces_ = split_cells == split<' '>;
     std::size_t cells = 0;
     for (std::string& line : lines_) {
       ++number;

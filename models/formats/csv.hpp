@@ -26,6 +26,7 @@ class CsvTable {
   CsvTable& operator=(const CsvTable&) = delete;
 
   const std::vector<CsvRow>& rows() const { return rows_; }
+  bool is_parted_by_spaces() const { return is_parted_by_spaces_; }
   /// Throws InputError, at the row's line.
   [[noreturn]] void refuse(const CsvRow& row, const std::string& message) const;
 
@@ -33,6 +34,7 @@ class CsvTable {
   std::filesystem::path path_;
   std::deque<std::string> lines_;
   std::vector<CsvRow> rows_;
+  bool is_parted_by_spaces_ = false;
 };
 
 /// A number with a decimal point or a decimal comma. It may be NaN or infinite.

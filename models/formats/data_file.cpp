@@ -92,7 +92,7 @@ std::optional<DataFile> parse_cifar(std::string_view bytes) {
     labels.bytes += bytes[start];
     images.bytes += bytes.substr(start + 1, cifar_record_bytes - 1);
   }
-  return DataFile{DataFormat::Cifar10, std::move(images), std::move(labels)};
+  return DataFile{DataFormat::Cifar10, std::move(images), Labels{std::move(labels)}};
 }
 
 DataFile parse_data(std::string bytes) {

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "models/formats/stored_array.hpp"
 
@@ -10,10 +12,16 @@ namespace dse {
 
 enum class DataFormat : std::uint8_t { Npy, Idx, Cifar10 };
 
+struct Labels {
+  StoredArray array;
+  std::int64_t names = 0;  ///< how many names were numbered in sorted order; 0 if it held numbers
+};
+
 struct DataFile {
   DataFormat format = DataFormat::Npy;
-  StoredArray array;                  ///< CIFAR-10's is (images, 3, 32, 32)
-  std::optional<StoredArray> labels;  ///< CIFAR-10 and CSV files carry them
+  StoredArray array;               ///< CIFAR-10's is (images, 3, 32, 32)
+  std::optional<Labels> labels;    ///< CIFAR-10 and CSV files carry them
+  std::vector<std::string> notes;  ///< what had to be guessed
 };
 
 /// Reads a file, gzipped or not, and tells its format by its content. Throws InputError.

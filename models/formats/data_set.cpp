@@ -122,7 +122,7 @@ class Loader {
     }
     const std::int64_t images = count_images(file.array.dimensions, input_);
     const std::int64_t count = limited(images);
-    return {preprocess(file.array, count, place_array(input_)), labels_of(file, labels, images)};
+    return labelled(preprocess(file.array, count, place_array(input_)), file, labels, images);
   }
 
   /// CIFAR-10 and IDX.
@@ -140,8 +140,8 @@ class Loader {
     const Shape shape{static_cast<int>(found[2]), static_cast<int>(found[3]),
                       static_cast<int>(found[1])};
     if (!changes_pictures()) {
-      return {preprocess(file.array, count, place_planes(shape, input_)),
-              labels_of(file, labels, found[0])};
+      return labelled(preprocess(file.array, count, place_planes(shape, input_)), file, labels,
+                      found[0]);
     }
     if (file.array.type.size_bytes != 1 || file.array.type.kind != NumberKind::Unsigned) {
       throw InputError("`resize`, `crop` and `channel_order` need pictures of unsigned bytes");
@@ -152,23 +152,20 @@ class Loader {
       return fitted(
           {shape, picked(std::vector<std::uint8_t>(start, start + shape.size()), interleaving)});
     };
-    return {preprocess_pictures(count, picture), labels_of(file, labels, found[0])};
+    return labelled(preprocess_pictures(count, picture), file, labels, found[0]);
   }
 
   DataSet load_pictures(const fs::path& folder, const std::vector<fs::path>& names) const {
     const Picks chosen = sample_pictures(names, limited(std::ssize(names)));
-    std::optional<StoredArray> classes;
+    std::optional<Labels> labels;
     if (!source_.labels.empty()) {
-      classes = read_labels(source_.labels, names);
+      labels = read_labels(source_.labels, names);
     } else if (has_classes()) {
-      const std::vector<double> numbers = classes_by_folder(folder, names);
-      if (!numbers.empty()) classes = stored_doubles({std::ssize(numbers)}, numbers);
+      labels = classes_by_folder(folder, names);
     }
     DataSet data;
-    if (classes) {
-      data.labels =
-          picked(decoded(*classes, source_.labels, std::ssize(names), std::ssize(names)), chosen);
-    }
+    if (labels) add_labels(data, *labels, source_.labels, std::ssize(names), std::ssize(names));
+    if (!data.labels.empty()) data.labels = picked(data.labels, chosen);
     data.images = preprocess_pictures(std::ssize(chosen), [&](std::int64_t image) {
       const fs::path path = folder / names[chosen[image]];
       return located({path}, [&] { return fitted(read_picture(path)); });
@@ -221,16 +218,28 @@ class Loader {
     return batch;
   }
 
-  std::vector<int> labels_of(const DataFile& file, const fs::path& labels,
-                             std::int64_t images) const {
-    if (!labels.empty()) return decoded(read_labels(labels, {}), labels, images, limited(images));
-    if (!file.labels || !has_classes()) return {};
-    return decoded(*file.labels, {}, images, limited(images));
+  /// `batch` is the first of the file's `images`.
+  DataSet labelled(Batch batch, const DataFile& file, const fs::path& labels,
+                   std::int64_t images) const {
+    DataSet data{.images = std::move(batch), .notes = file.notes};
+    if (!labels.empty()) {
+      add_labels(data, read_labels(labels, {}), labels, images, data.images.count);
+    } else if (file.labels && has_classes()) {
+      add_labels(data, *file.labels, {}, images, data.images.count);
+    }
+    return data;
   }
 
-  std::vector<int> decoded(const StoredArray& labels, const fs::path& path, std::int64_t images,
-                           std::int64_t wanted) const {
-    return located({path}, [&] { return decode_labels(labels, images, wanted, classes_); });
+  void add_labels(DataSet& data, const Labels& labels, const fs::path& path, std::int64_t images,
+                  std::int64_t wanted) const {
+    data.labels =
+        located({path}, [&] { return decode_labels(labels.array, images, wanted, classes_); });
+    if (labels.names == 0 || labels.names >= classes_) return;
+    data.labels.clear();
+    data.notes.push_back(fmt::format(
+        "the labels are left out: they name {} of the model's {} classes, so their numbers are "
+        "unknown. Use class numbers for names, or add an empty folder for each missing class",
+        labels.names, classes_));
   }
 
   const DataSource& source_;

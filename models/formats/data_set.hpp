@@ -46,7 +46,8 @@ struct DataSource {
 
 struct DataSet {
   Batch images;
-  std::vector<int> labels;  ///< empty when unknown
+  std::vector<int> labels;         ///< empty when unknown
+  std::vector<std::string> notes;  ///< for the user: what had to be guessed, or left out
 };
 
 /// Reads and preprocesses images for the network's input. Throws InputError.

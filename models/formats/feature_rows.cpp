@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 #include <span>
@@ -20,14 +21,33 @@ bool is_header(const CsvRow& row) {
   for (const std::string_view cell : row.cells) {
     if (parse_cell(cell) && cell != std::to_string(numbers++)) return false;
   }
-  return numbers == 0 || row.cells.front().empty() ||
+  const auto is_missing = [](std::string_view cell) {
+    const std::string word = lowercase(cell);
+    return word == "na" || word == "n/a" || word == "null";
+  };
+  if (std::ranges::count_if(row.cells, is_missing) > 1) return false;
+  return numbers == 0 || row.cells.front().empty() || lowercase(row.cells.back()) == "y" ||
          std::ranges::any_of(row.cells, is_label_heading);
 }
 
+/// pandas' header for unnamed columns. A short one could be data, unless the next row has
+/// fractions.
+bool is_numbering(const CsvRow& row, const CsvRow& next) {
+  for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    if (row.cells[column] != std::to_string(column)) return false;
+  }
+  const auto has_point = [](std::string_view cell) {
+    return cell.find('.') != std::string_view::npos;
+  };
+  return row.cells.size() >= (std::ranges::any_of(next.cells, has_point) ? 3 : 6);
+}
+
+/// Of a column that tells rows apart, and is no feature.
 bool is_index_heading(std::string_view heading) {
-  const std::string folded = folded_name(heading);
-  return folded.empty() || folded == "#" || folded == "id" || folded == "index" ||
-         folded == "unnamed:0";
+  constexpr auto words =
+      std::to_array<std::string_view>({"", "#", "id", "index", "unnamed:0", "row", "sample", "time",
+                                       "timestamp", "date", "name", "file", "filename"});
+  return std::ranges::count(words, folded_name(heading)) > 0;
 }
 
 /// Reads numbers, and refuses a file in which a comma could be decimal or could group thousands.
@@ -72,11 +92,17 @@ class NumberReader {
 /// A table's rows of data, all of one width, and the header above them if there is one.
 class FeatureTable {
  public:
-  FeatureTable(const CsvTable& table, std::size_t features) : table_(table), rows_(table.rows()) {
+  FeatureTable(const CsvTable& table, std::size_t features)
+      : table_(table), features_(features), rows_(table.rows()) {
     for (; !rows_.empty(); rows_ = rows_.subspan(1)) {
       const CsvRow& row = rows_.front();
       const bool is_title = row.cells.size() < features && !parse_cell(row.cells.front());
-      if (!is_title && !is_header(row)) break;
+      if (header_ == nullptr && rows_.size() > 1 && is_numbering(row, rows_[1])) {
+        notes_.push_back(
+            fmt::format("line {} is taken as a header, since it counts from 0", row.line));
+      } else if (!is_title && !is_header(row)) {
+        break;
+      }
       // Titles above the header are shorter than it, and units below it are no longer.
       if (header_ == nullptr || row.cells.size() > header_->cells.size()) header_ = &row;
     }
@@ -89,8 +115,10 @@ class FeatureTable {
       table.refuse(row, fmt::format("this row has {} values, but line {} has {}", row.cells.size(),
                                     first.line, first.cells.size()));
     }
-    if (header_ != nullptr && width_ > features && is_index_heading(header_->cells.front())) {
+    if (header_ == nullptr || !is_index_heading(header_->cells.front())) return;
+    if (width_ > features + (headed_column() ? 1 : 0)) {
       first_column_ = 1;
+      notes_.push_back(describe_column(0) + " is passed over");
     }
   }
 
@@ -110,35 +138,36 @@ class FeatureTable {
         width_));
   }
 
-  /// Only a table with a column to spare has labels.
-  std::optional<std::size_t> likely_column(std::size_t features, std::int64_t classes) const {
-    const bool has_spare = width_ - first_column_ == features + 1;
-    for (std::size_t column = width_; header_ != nullptr && column-- > 0;) {
-      const std::string_view heading = header_->cells[column];
-      if (is_label_heading(heading) && (has_spare || folded_name(heading) == "label"))
-        return column;
-    }
-    if (!has_spare) return std::nullopt;
+  /// The column that is headed as labels, or else one that is to spare.
+  std::optional<std::size_t> likely_column(std::int64_t classes) {
+    if (const std::optional<std::size_t> headed = headed_column()) return headed;
+    if (width_ - first_column_ != features_ + 1) return std::nullopt;
     const int first = likeness_to_labels(first_column_, classes);
     const int last = likeness_to_labels(width_ - 1, classes);
     if (first == last) {
       table_.refuse(rows_.front(),
                     fmt::format("a row has one value more than the model's {} inputs; say which is "
                                 "the label with `label_column: first` or `last`",
-                                features));
+                                features_));
     }
-    return first > last ? first_column_ : width_ - 1;
+    const std::size_t column = first > last ? first_column_ : width_ - 1;
+    notes_.push_back(describe_column(column) +
+                     " is taken as the labels; `label_column` names another");
+    return column;
   }
 
-  DataFile read(std::size_t features, std::optional<std::size_t> label_column) const {
+  DataFile read(std::optional<std::size_t> label_column) const {
     std::vector<std::size_t> columns;
     for (std::size_t column = first_column_; column < width_; ++column) {
       if (column != label_column) columns.push_back(column);
     }
-    if (columns.size() != features) {
+    if (columns.size() != features_) {
       table_.refuse(rows_.front(),
                     fmt::format("a row has {} values{}, but the model takes {}", columns.size(),
-                                label_column ? " and a label" : "", features));
+                                label_column ? " and a label" : "", features_) +
+                        (label_column && columns.size() + 1 == features_
+                             ? "; if it has no label, set `label_column: none`"
+                             : ""));
     }
     NumberReader numbers(table_);
     std::vector<double> values;
@@ -146,12 +175,36 @@ class FeatureTable {
       for (const std::size_t column : columns) values.push_back(numbers.read(row, column));
     }
     numbers.check_commas();
-    DataFile file{.array = stored_doubles({std::ssize(rows_), std::ssize(columns)}, values)};
+    DataFile file{.array = stored_doubles({std::ssize(rows_), std::ssize(columns)}, values),
+                  .notes = notes_};
     if (label_column) file.labels = read_label_column(table_, rows_, *label_column);
     return file;
   }
 
  private:
+  std::optional<std::size_t> headed_column() const {
+    if (header_ == nullptr) return std::nullopt;
+    const std::vector<std::string_view>& headings = header_->cells;
+    const auto has = [&](const char* word) {
+      return std::ranges::count(headings, word, folded_name) > 0;
+    };
+    // Beside an x, or without a column to spare, a y is a feature.
+    const bool is_y_label = !has("x") && width_ > features_;
+    for (std::size_t column = width_; column-- > 0;) {
+      if (is_label_heading(headings[column])) return column;
+    }
+    for (const std::size_t column : {width_ - 1, std::size_t{0}}) {
+      if (is_y_label && folded_name(headings[column]) == "y") return column;
+    }
+    return std::nullopt;
+  }
+
+  std::string describe_column(std::size_t column) const {
+    const std::string_view heading = header_ != nullptr ? header_->cells[column] : "";
+    return fmt::format("column {}{}", column + 1,
+                       heading.empty() ? "" : fmt::format(" ({:?})", heading.substr(0, 40)));
+  }
+
   /// From 0 for a column that cannot be labels, by one that never changes, to 3 for words.
   int likeness_to_labels(std::size_t column, std::int64_t classes) const {
     std::set<std::string_view> seen;
@@ -166,7 +219,9 @@ class FeatureTable {
   }
 
   const CsvTable& table_;
+  std::size_t features_;
   std::span<const CsvRow> rows_;
+  std::vector<std::string> notes_;
   const CsvRow* header_ = nullptr;
   std::size_t width_ = 0;
   std::size_t first_column_ = 0;  ///< 1 after a column of row numbers
@@ -178,9 +233,9 @@ DataFile read_feature_rows(const std::filesystem::path& path, std::int64_t featu
                            std::int64_t classes, const std::string& label_column) {
   const CsvTable csv(path);
   return located({path}, [&] {
-    const FeatureTable table(csv, features);
-    return table.read(features, label_column.empty() ? table.likely_column(features, classes)
-                                                     : table.named_column(label_column));
+    FeatureTable table(csv, features);
+    return table.read(label_column.empty() ? table.likely_column(classes)
+                                           : table.named_column(label_column));
   });
 }
 

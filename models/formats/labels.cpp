@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <deque>
 #include <map>
 
 #include "models/formats/data_file.hpp"
@@ -44,8 +45,18 @@ LabelRows find_label_rows(const CsvTable& table) {
   constexpr std::size_t max_titles = 8;
   for (std::size_t index = 0; index < std::min(rows.size(), max_titles); ++index) {
     const std::vector<std::string_view>& cells = rows[index].cells;
-    const auto heading = std::ranges::find_if(cells, is_label_heading);
+    const auto heading = std::ranges::find_if(cells, [&](std::string_view cell) {
+      return is_label_heading(cell) || (cells.size() > 1 && index == 0 && lowercase(cell) == "y");
+    });
     if (heading != cells.end()) return {rows.subspan(index + 1), heading - cells.begin()};
+  }
+  const auto names_picture = [](const CsvRow& row) {
+    return std::ranges::any_of(row.cells,
+                               [](std::string_view cell) { return is_picture_file(cell); });
+  };
+  if (const auto first = std::ranges::find_if(rows, names_picture);
+      first != rows.end() && std::all_of(first, rows.end(), names_picture)) {
+    return {{first, rows.end()}};
   }
   // Above labels that are numbers, rows that end in words are titles.
   const auto ends_in_number = [](const CsvRow& row) {
@@ -92,32 +103,67 @@ Picks match_pictures(const CsvTable& table, const LabelRows& listed,
   return rows;
 }
 
-StoredArray read_text_labels(const fs::path& path, const std::vector<fs::path>& pictures) {
+/// Rows of three or more zeros and ones. With two, the last column already is the class.
+std::optional<Labels> read_one_hot(std::span<const CsvRow> rows) {
+  const std::int64_t width = std::ssize(rows.front().cells);
+  std::vector<double> values;
+  for (const CsvRow& row : rows) {
+    if (width < 3 || std::ssize(row.cells) != width) return std::nullopt;
+    for (const std::string_view cell : row.cells) {
+      values.push_back(parse_cell(cell).value_or(-1));
+      if (values.back() != 0 && values.back() != 1) return std::nullopt;
+    }
+  }
+  return Labels{stored_doubles({std::ssize(rows), width}, values)};
+}
+
+/// Spaces may have parted a name such as "red fox", so the words before the last belong to it, back
+/// to a picture's name or a number.
+std::string label_text(const CsvTable& table, const LabelRows& listed, const CsvRow& row,
+                       bool has_pictures) {
+  std::size_t column = listed.column_in(row);
+  if (column >= row.cells.size()) table.refuse(row, "this row has no label");
+  std::string text(row.cells[column]);
+  if (!table.is_parted_by_spaces() || listed.column || parse_cell(text)) return text;
+  const std::size_t first_word = has_pictures ? 1 : 0;
+  while (column-- > first_word && !is_picture_file(row.cells[column]) &&
+         !parse_cell(row.cells[column])) {
+    text = fmt::format("{} {}", row.cells[column], text);
+  }
+  return text;
+}
+
+Labels read_text_labels(const fs::path& path, const std::vector<fs::path>& pictures) {
   const CsvTable table(path);
   const LabelRows listed = find_label_rows(table);
   if (listed.rows.empty()) throw InputError("the file holds no labels");
+  if (auto one_hot = listed.column ? std::nullopt : read_one_hot(listed.rows))
+    return std::move(*one_hot);
+
+  std::deque<std::string> texts;
   std::vector<CsvRow> cells;
   for (const CsvRow& row : listed.rows) {
-    if (listed.column_in(row) >= row.cells.size()) table.refuse(row, "this row has no label");
-    cells.push_back({row.line, {row.cells[listed.column_in(row)]}});
+    cells.push_back(
+        {row.line, {texts.emplace_back(label_text(table, listed, row, !pictures.empty()))}});
   }
   const auto is_named = [](const CsvRow& row) { return row.cells.size() > 1; };
-  StoredArray labels = read_label_column(table, cells, 0);
+  Labels labels = read_label_column(table, cells, 0);
   if (pictures.empty() || std::ranges::none_of(listed.rows, is_named)) return labels;
+
   std::vector<double> matched;
-  for (const int row : match_pictures(table, listed, pictures)) matched.push_back(labels.at(row));
-  return stored_doubles({std::ssize(matched)}, matched);
+  for (const int row : match_pictures(table, listed, pictures))
+    matched.push_back(labels.array.at(row));
+  return {stored_doubles({std::ssize(matched)}, matched), labels.names};
 }
 
 }  // namespace
 
-StoredArray read_labels(const fs::path& path, const std::vector<fs::path>& pictures) {
-  if (!is_text_table(path)) return read_data_file(path).array;
+Labels read_labels(const fs::path& path, const std::vector<fs::path>& pictures) {
+  if (!is_text_table(path)) return {read_data_file(path).array};
   return located({path}, [&] { return read_text_labels(path, pictures); });
 }
 
-StoredArray read_label_column(const CsvTable& table, std::span<const CsvRow> rows,
-                              std::size_t column) {
+Labels read_label_column(const CsvTable& table, std::span<const CsvRow> rows, std::size_t column) {
   std::vector<std::string> names;
   std::map<std::string, std::string_view> spellings;
   for (const CsvRow& row : rows) {
@@ -139,12 +185,12 @@ StoredArray read_label_column(const CsvTable& table, std::span<const CsvRow> row
     }
     names.emplace_back(cell);
   }
-  return stored_doubles({std::ssize(names)}, class_numbers(names, names));
+  return class_numbers(names, names);
 }
 
 bool is_label_heading(std::string_view heading) {
   constexpr auto words = std::to_array<std::string_view>(
-      {"label", "labels", "class", "classid", "category", "target", "y"});
+      {"label", "labels", "class", "classid", "category", "target"});
   return std::ranges::count(words, folded_name(heading)) > 0;
 }
 
@@ -153,8 +199,7 @@ bool are_numbers(std::span<const std::string> names) {
                              [](const std::string& name) { return parse_cell(name).has_value(); });
 }
 
-std::vector<double> class_numbers(std::span<const std::string> names,
-                                  std::vector<std::string> classes) {
+Labels class_numbers(std::span<const std::string> names, std::vector<std::string> classes) {
   const bool are_own = are_numbers(classes);
   std::ranges::sort(classes);
   classes.erase(std::ranges::unique(classes).begin(), classes.end());
@@ -163,7 +208,7 @@ std::vector<double> class_numbers(std::span<const std::string> names,
     const auto place = std::ranges::lower_bound(classes, name) - classes.begin();
     numbers.push_back(are_own ? parse_cell(name).value_or(0) : static_cast<double>(place));
   }
-  return numbers;
+  return {stored_doubles({std::ssize(numbers)}, numbers), are_own ? 0 : std::ssize(classes)};
 }
 
 std::vector<int> decode_labels(const StoredArray& array, std::int64_t images, std::int64_t wanted,

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "models/formats/csv.hpp"
-#include "models/formats/stored_array.hpp"
+#include "models/formats/data_file.hpp"
 
 namespace dse {
 
@@ -19,19 +19,17 @@ std::vector<int> decode_labels(const StoredArray& array, std::int64_t images, st
 
 /// Reads IDX, .npy, or text with a label on each line. Where each line also names one of
 /// `pictures`, the labels are put in their order. Throws InputError.
-StoredArray read_labels(const std::filesystem::path& path,
-                        const std::vector<std::filesystem::path>& pictures);
+Labels read_labels(const std::filesystem::path& path,
+                   const std::vector<std::filesystem::path>& pictures);
 
 /// The labels in a column, which are all numbers or all names. Throws InputError.
-StoredArray read_label_column(const CsvTable& table, std::span<const CsvRow> rows,
-                              std::size_t column);
+Labels read_label_column(const CsvTable& table, std::span<const CsvRow> rows, std::size_t column);
 
-/// Whether it is a word such as "label" or "class".
+/// Whether it is a word such as "label" or "class". A "y" may be a coordinate, and is none.
 bool is_label_heading(std::string_view heading);
 
 bool are_numbers(std::span<const std::string> names);
 /// Each name's own number if all `classes` are numbers, or else its place among them once sorted.
-std::vector<double> class_numbers(std::span<const std::string> names,
-                                  std::vector<std::string> classes);
+Labels class_numbers(std::span<const std::string> names, std::vector<std::string> classes);
 
 }  // namespace dse

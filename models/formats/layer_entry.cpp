@@ -27,6 +27,7 @@ constexpr auto key_synonyms = std::to_array<Synonyms>({
     {"from", " input inputs bottom with "},
     {"groups", " group "},
     {"height", " h rows "},
+    {"in_channels", " infeatures inputchannels "},
     {"input", " inputshape inputs "},
     {"kernel", " kernelsize kernelshape size poolsize window k "},
     {"max", " maxvalue high "},

@@ -101,6 +101,15 @@ Window read_window(const Listed& layer, bool is_pool) {
   return window;
 }
 
+/// PyTorch's layers state what they read.
+void check_stated_inputs(const Listed& layer, bool flattens) {
+  const Setting* const stated = layer.find("in_channels");
+  const std::int64_t found = flattens ? layer.shape().size() : layer.shape().channels;
+  if (stated == nullptr || layer.count("in_channels") == found) return;
+  stated->origin.refuse(
+      fmt::format("its input is {}, which makes {}", to_string(layer.shape()), found));
+}
+
 FilterBank read_filters(const Listed& layer) {
   return {layer.count("filters"), layer.count("groups", 1), read_window(layer, false)};
 }
@@ -257,12 +266,14 @@ struct ListedType {
 
 const std::vector<ListedType>& listed_types() {
   static const std::vector<ListedType> types{
-      {{"conv", {"filters", "kernel", "stride", "padding", "dilation", "groups", "bias"}},
+      {{"conv",
+        {"filters", "kernel", "stride", "padding", "dilation", "groups", "bias", "in_channels"}},
        convolution},
       {{"depthwise", {"kernel", "stride", "padding", "dilation", "multiplier", "bias"}}, depthwise},
-      {{"deconv", {"filters", "kernel", "stride", "padding", "dilation", "groups", "bias"}},
+      {{"deconv",
+        {"filters", "kernel", "stride", "padding", "dilation", "groups", "bias", "in_channels"}},
        deconvolution},
-      {{"dense", {"units", "bias"}}, dense},
+      {{"dense", {"units", "bias", "in_channels"}}, dense},
       {{"maxpool", {"kernel", "stride", "padding", "ceil"}}, pool<LayerKind::MaxPool>},
       {{"avgpool", {"kernel", "stride", "padding", "ceil", "count_padding"}},
        pool<LayerKind::AveragePool>},
@@ -331,6 +342,7 @@ FileTensor add_listed_layer(const LayerEntry& entry, const std::vector<FileTenso
                             NetworkBuilder& builder) {
   const Listed layer{entry, inputs, builder};
   layer.flag("bias");  // every filter is costed with a bias, but the value must make sense
+  check_stated_inputs(layer, listed_types()[entry.type].add == dense);
   FileTensor result = listed_types()[entry.type].add(layer);
   const Setting* const name = layer.find("name");
   if (name != nullptr) builder.name(result, name->text());
@@ -342,6 +354,10 @@ FileTensor add_listed_layer(const LayerEntry& entry, const std::vector<FileTenso
 Dimensions read_lengths(const Setting& value, int least) {
   Dimensions lengths;
   for (const Setting& item : value.items()) {
+    if (item.kind == Setting::Kind::List) {
+      std::ranges::copy(read_lengths(item, least), std::back_inserter(lengths));
+      continue;
+    }
     std::string text = lowercase(item.text());
     if (text.starts_with('(') && text.ends_with(')')) {
       text = text.substr(1, text.size() - 2);

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t length_offset = magic.size() + 2;  // after the major and minor version
-constexpr std::size_t max_axes = 32;
+constexpr std::size_t max_npy_axes = 32;
 
 [[noreturn]] void refuse_header() {
   throw InputError("the .npy header is cut short or damaged; write the file again with numpy.save");
@@ -54,7 +54,7 @@ Dimensions parse_shape(std::string_view text) {
   for (std::size_t at = 1; (at = text.find_first_not_of(", L", at)) < end;) {
     std::int64_t length = 0;
     const auto [next, failure] = std::from_chars(&text[at], &text[end], length);
-    if (failure != std::errc{} || length < 0 || dimensions.size() == max_axes) refuse_header();
+    if (failure != std::errc{} || length < 0 || dimensions.size() == max_npy_axes) refuse_header();
     dimensions.push_back(length);
     at = next - text.data();
   }

@@ -78,8 +78,8 @@ std::vector<fs::path> find_pictures(const fs::path& folder) {
   }
 }
 
-std::vector<double> classes_by_folder(const fs::path& folder,
-                                      const std::vector<fs::path>& pictures) {
+std::optional<Labels> classes_by_folder(const fs::path& folder,
+                                        const std::vector<fs::path>& pictures) {
   if (std::ranges::none_of(pictures, &fs::path::has_parent_path)) return {};
   std::vector<std::string> names;
   for (const fs::path& picture : pictures) {

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "models/formats/data_file.hpp"
 
 namespace dse {
 
@@ -12,8 +15,8 @@ std::vector<std::filesystem::path> find_pictures(const std::filesystem::path& fo
 
 /// Each picture's class, by the subfolder that it is in; none if there are no class folders.
 /// Throws InputError.
-std::vector<double> classes_by_folder(const std::filesystem::path& folder,
-                                      const std::vector<std::filesystem::path>& pictures);
+std::optional<Labels> classes_by_folder(const std::filesystem::path& folder,
+                                        const std::vector<std::filesystem::path>& pictures);
 
 /// The indices, ascending, of up to `count` pictures: the first of each subfolder, then the second
 /// of each, and so on, so that a few pictures are not all of one class.

@@ -18,9 +18,9 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = Setting::Kind;
 
-constexpr int max_mebibytes = 4;
+constexpr int max_yaml_mebibytes = 4;
 // Aliases can double a document's size with every line.
-constexpr std::int64_t max_values = 200'000;
+constexpr std::int64_t max_yaml_values = 200'000;
 constexpr std::size_t max_depth = 16;
 
 std::int64_t count_values(const Setting& node) {
@@ -129,8 +129,9 @@ class TreeBuilder : public YAML::EventHandler {
 
   void count(std::int64_t values, const YAML::Mark& mark) {
     values_ += values;
-    if (values_ > max_values) {
-      throw InputError(locate(mark), fmt::format("the file has more than {} values", max_values));
+    if (values_ > max_yaml_values) {
+      throw InputError(locate(mark),
+                       fmt::format("the file has more than {} values", max_yaml_values));
     }
   }
 
@@ -231,7 +232,7 @@ Setting& entry(Setting& map, const std::string& name, const Setting& blank) {
 }  // namespace
 
 Setting read_yaml(const fs::path& file) {
-  const std::string text = read_file(file, max_mebibytes);
+  const std::string text = read_file(file, max_yaml_mebibytes);
   // The parser would take all that follows a # for one comment.
   if (text.find('\n') == std::string::npos && text.find('\r', text.find('#')) < text.size() - 1) {
     throw InputError({file}, "lines end in CR; save with LF or CRLF");

@@ -98,7 +98,7 @@ Tally weights_tally(const Board& board, const WeightBanks& banks) {
   Memories memories = weight_memories(board, banks);
   const bool word_is_a_step = banks.cycles_per_step() == 1 && memories.shape.read_ports == 1;
   if (word_is_a_step && memories.shape.is_read_only)
-    memories.shape.width_bits -= banks.zero_bits_per_step;
+    memories.shape.width_bits -= banks.constant_bits_per_step;
   const std::int64_t read_bits = std::int64_t{banks.weights_per_cycle} * banks.weight_bits;
   Tally tally{.part = Part::Weights};
   add_memories(tally, board, memories);

@@ -102,8 +102,9 @@ Stage make_matrix_stage(const Design& design, int layer, const LayerHardware& ch
   }
   stage.weights = make_weight_banks(weight_table(design, stage), weights_per_step, choice);
   // Along each axis, half of Winograd's weights are a plain weight doubled.
-  stage.weights->zero_bits_per_step =
-      std::int64_t{weights_per_step} * ceil_log2(work.positions) / 4;
+  stage.weights->constant_bits_per_step =
+      std::int64_t{weights_per_step} *
+      std::max(ceil_log2(work.positions), 4 * weight_table(design, stage).constant_bits) / 4;
   return finish_stage(design, stage, beat, matrix_pipeline_cycles(design, stage));
 }
 

@@ -19,8 +19,8 @@ struct WeightBanks {
   /// than its ports.
   int weights_per_cycle = 1;
 
-  /// Of a step's bits, those that are zero in every step. Synthesis does not store them.
-  std::int64_t zero_bits_per_step = 0;
+  /// Of a step's bits, those that are the same in every step. Synthesis does not store them.
+  std::int64_t constant_bits_per_step = 0;
 
   std::int64_t steps() const { return weights / weights_per_step; }
   int cycles_per_step() const { return weights_per_step / weights_per_cycle; }

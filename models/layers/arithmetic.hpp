@@ -23,6 +23,7 @@ struct WeightTable {
   /// multiplier.
   std::int64_t nontrivial = 0;
   std::int64_t nonzero = 0;
+  int constant_bits = 0;  ///< the same in every value, as the low bit of -1 and 1 is
   /// Of the values. A network without weights has only this, and the worst case of the figures
   /// above.
   std::int64_t count = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <span>
 
@@ -42,7 +43,9 @@ WeightTable tabulate(std::vector<Raw> values) {
   WeightTable table{.values = std::move(values)};
   table.count = std::ssize(table.values);
   Raw significant = 0;
+  std::uint64_t varying = 0;
   for (const Raw value : table.values) {
+    varying |= static_cast<std::uint64_t>(value ^ table.values.front());
     significant |= value < 0 ? ~value : value;
     const auto bits = static_cast<std::uint64_t>(value);
     const std::uint64_t magnitude = value < 0 ? -bits : bits;
@@ -50,6 +53,7 @@ WeightTable tabulate(std::vector<Raw> values) {
     table.nontrivial += (magnitude & (magnitude - 1)) != 0 ? 1 : 0;
   }
   table.bits = signed_bits(significant);
+  table.constant_bits = table.bits - std::max(std::popcount(varying << (64 - table.bits)), 1);
   return table;
 }
 

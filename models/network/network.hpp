@@ -96,7 +96,7 @@ struct Layer {
   std::vector<double> weights;  ///< [filter][row][column][channel of the filter's group]
   std::vector<double> bias;     ///< one for each filter
   bool count_padding = false;   ///< whether an average divides by padded cells too
-  std::vector<int> sources;     ///< Rearrange: output element i is input element sources[i]
+  std::vector<int> sources;     ///< Rearrange: element i is input element sources[i]; -1 is zero
   int groups = 1;               ///< a filter sees only the input channels of its own group
   /// Where the model quantises the weights: each filter's are whole multiples of its step, which is
   /// above zero. `weight_bits` is the width that the model gives them.

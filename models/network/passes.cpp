@@ -10,13 +10,23 @@
 namespace dse {
 namespace {
 
+/// Whether all that follows the layer's own work leaves its channels ranked as they were.
+bool keeps_ranking(const Layer& layer) {
+  const auto is_uniform = [](const std::vector<double>& values) {
+    return std::ranges::adjacent_find(values, std::not_equal_to{}) == values.end();
+  };
+  return layer.activation == Activation::None && is_uniform(layer.scale) &&
+         is_uniform(layer.shift) && (layer.scale.empty() || layer.scale.front() > 0);
+}
+
 /// The input of the softmax that `layer` is, or that it only scales or quantises.
 std::optional<int> logits_of(const Network& network, int layer) {
   while (network.layers[layer].kind == LayerKind::Activation &&
-         network.layers[layer].activation == Activation::None) {
+         keeps_ranking(network.layers[layer])) {
     layer = network.layers[layer].inputs.front();
   }
-  if (network.layers[layer].kind != LayerKind::Softmax) return std::nullopt;
+  if (network.layers[layer].kind != LayerKind::Softmax || !keeps_ranking(network.layers[layer]))
+    return std::nullopt;
   if (network.layers[layer].inputs.front() == 0) {
     throw InputError("the model is only a softmax, so nothing is left to build without it");
   }

@@ -10,8 +10,6 @@
 namespace dse::onnx_import {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 /// Whether each of its values is one of its inputs', or a zero of padding.
 bool only_selects(LayerKind kind) {
   return kind == LayerKind::MaxPool || kind == LayerKind::Rearrange || kind == LayerKind::Pad ||
@@ -32,9 +30,9 @@ double floor_of_clip(const Layer& layer) {
 
 /// Narrows the layer's ReLU or clip, or gives it one.
 void append_clip(Layer& layer, double low, double high) {
-  const double new_low = std::clamp(clips(layer) ? floor_of_clip(layer) : -infinity, low, high);
+  const double new_low = std::clamp(clips(layer) ? floor_of_clip(layer) : -HUGE_VAL, low, high);
   const double new_high = std::clamp(layer.constants.high, low, high);
-  const bool is_relu = new_low == 0 && new_high == infinity;
+  const bool is_relu = new_low == 0 && new_high == HUGE_VAL;
   layer.activation = is_relu ? Activation::Relu : Activation::Clip;
   layer.constants = {};
   if (!is_relu) layer.constants = {.low = new_low, .high = new_high};
@@ -132,13 +130,13 @@ std::optional<View> Builder::clipped_on_grid(View view, const GraphNode& node, d
 }
 
 View Builder::clipped(View view, const GraphNode& node, double low, double high) {
-  if (low == -infinity && high == infinity) return view;
+  if (low == -HUGE_VAL && high == HUGE_VAL) return view;
   if (grid_of(view.layer)) {
     if (std::optional<View> on_grid = clipped_on_grid(view, node, low, high)) return *on_grid;
   }
   // A scale can wait until after a ReLU, where the next weights may take it.
   Affines waiting;
-  if (low == 0 && high == infinity && std::ranges::all_of(view.affines, &Affine::keeps_sign)) {
+  if (low == 0 && high == HUGE_VAL && std::ranges::all_of(view.affines, &Affine::keeps_sign)) {
     if (is_never_negative(view.layer)) return view;
     waiting = std::exchange(view.affines, {});
   }

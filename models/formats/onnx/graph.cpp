@@ -67,7 +67,7 @@ std::map<int, std::set<int>> live_dependencies(const Graph& graph) {
   int node = waiting.begin()->first;
   for (std::size_t step = 0; step < waiting.size(); ++step) node = *waiting.at(node).begin();
   throw InputError(fmt::format("the graph has a cycle through node {} ({:?})",
-                               describe(graph.nodes[node]), graph.nodes[node].type));
+                               describe_node(graph.nodes[node]), graph.nodes[node].type));
 }
 
 /// Of the nodes that are ready, the earliest in the file goes first.
@@ -102,7 +102,7 @@ void sort_graph(Graph& graph) {
   std::erase_if(graph.inputs, [&](const GraphInput& input) { return !used.contains(input.name); });
 }
 
-std::string describe(const GraphNode& node) {
+std::string describe_node(const GraphNode& node) {
   if (!node.name.empty() || node.outputs.empty()) return fmt::format("{:?}", node.name);
   return fmt::format("(output {:?})", node.outputs.front());
 }

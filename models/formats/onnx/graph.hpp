@@ -52,6 +52,6 @@ Graph read_graph(const std::filesystem::path& path);
 void sort_graph(Graph& graph);
 
 /// The node's name in quotes, or that of its output if it has none.
-std::string describe(const GraphNode& node);
+std::string describe_node(const GraphNode& node);
 
 }  // namespace dse::onnx_import

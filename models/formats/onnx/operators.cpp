@@ -85,7 +85,7 @@ double power(double base, double exponent) { return std::pow(base, exponent); }
 using Values = std::vector<double>;
 double sum(const Values& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 double mean(const Values& values) { return sum(values) / static_cast<double>(values.size()); }
-double product(const Values& values) {
+double product_of(const Values& values) {
   return std::accumulate(values.begin(), values.end(), 1.0, std::multiplies{});
 }
 double largest(const Values& values) {
@@ -222,7 +222,7 @@ constexpr auto operators = std::to_array<Operator>({
     {"Reciprocal", "", unary<inverse_of>},
     {"Sqrt", "", unary<square_root>},
     {"ReduceL2", of_reduction, reduction<norm>},
-    {"ReduceProd", of_reduction, reduction<product>},
+    {"ReduceProd", of_reduction, reduction<product_of>},
 });
 // clang-format on
 

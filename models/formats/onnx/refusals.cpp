@@ -14,7 +14,7 @@ std::string heading(const std::vector<const GraphNode*>& nodes) {
   if (nodes.empty()) return "";
   std::vector<std::string> names;
   names.reserve(nodes.size());
-  for (const GraphNode* node : nodes) names.push_back(describe(*node));
+  for (const GraphNode* node : nodes) names.push_back(describe_node(*node));
   const std::string quoted_type = fmt::format("{:?}", nodes.front()->type);
   return fmt::format("{} {}: ", quoted_type.substr(1, quoted_type.size() - 2),
                      fmt::join(names, ", "));

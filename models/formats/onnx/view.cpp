@@ -159,7 +159,7 @@ void refuse_lowest_padding(const GraphNode& pad) {
   throw InputError(
       fmt::format("cannot take the padding of Pad {}: minus infinity must go around rows and "
                   "columns, straight before a max pool whose windows all touch the image",
-                  describe(pad)));
+                  describe_node(pad)));
 }
 
 }  // namespace dse::onnx_import

@@ -121,7 +121,7 @@ int settle_spreading(const Node& node, Axis& axis, int length, int output_paddin
   return static_cast<int>(output);
 }
 
-bool always_touches(const Axis& axis, int length) {
+bool always_touches_along(const Axis& axis, int length) {
   for (int position = 0; position < axis.output_size(length); ++position) {
     const int start = position * axis.stride - axis.pad_before;
     const int tap = ceil_div(std::max(0, -start), axis.dilation);
@@ -231,7 +231,8 @@ Spreading read_spreading(const Node& node, const Image& image, const Dimensions&
 }
 
 bool always_touches(const Window& window, const Shape& image) {
-  return always_touches(window.rows, image.height) && always_touches(window.columns, image.width);
+  return always_touches_along(window.rows, image.height) &&
+         always_touches_along(window.columns, image.width);
 }
 
 }  // namespace dse::onnx_import

@@ -208,6 +208,10 @@ View import_max_pool(const Node& node, Builder& builder) {
 View import_average_pool(const Node& node, Builder& builder) {
   Image image = read_image(node);
   auto [window, overhang] = read_sliding(node, image, node.numbers("kernel_shape").integers());
+  // Unlike ONNX's, onnxruntime's own operator counts what `ceil_mode` adds too.
+  if (node.source().type == "QLinearAveragePool" && node.integer("count_include_pad", 0) != 0) {
+    window = with_pads_of(window, std::exchange(overhang, {}));
+  }
   // A layer counts all of its padding or none. A Pad's zeros always count, and an overhang never.
   const bool own_pads_count = node.integer("count_include_pad", 0) != 0 || !is_padded(window);
   const bool all_count = own_pads_count && !is_padded(overhang) && try_take_border(image, window);

@@ -10,9 +10,9 @@ namespace {
 
 /// What a port's values are multiplied by. Shifts are quicker, where they will do.
 template <typename Sum>
-class Factor {
+class PortFactor {
  public:
-  explicit Factor(Wide factor)
+  explicit PortFactor(Wide factor)
       : factor_(static_cast<Sum>(factor)),
         shift_((factor & (factor - 1)) == 0 ? signed_bits(factor) - 2 : -1) {}
 
@@ -47,7 +47,7 @@ class Combination final : public LayerKernel<Value> {
     const std::vector<Wide>& factors = source.settled().port_factors;
     for (int port = 0; port < std::ssize(source.layer().inputs); ++port) {
       ports_.push_back({.channels = source.port_channels(port),
-                        .factor = Factor<Sum>(factors.empty() ? 1 : factors[port])});
+                        .factor = PortFactor<Sum>(factors.empty() ? 1 : factors[port])});
     }
   }
 
@@ -71,7 +71,7 @@ class Combination final : public LayerKernel<Value> {
  private:
   struct Port {
     std::int64_t channels;
-    Factor<Sum> factor;
+    PortFactor<Sum> factor;
   };
 
   void combine(std::span<const Value* const> inputs, std::int64_t first, std::int64_t count,

@@ -226,6 +226,20 @@ TEST_CASE("with a speed limit, the smallest design that meets it is recommended"
   }
 }
 
+TEST_CASE(
+    "a confirmed precision is recommended before a smaller one that only just meets the limit") {
+  const Plan plan = small_plan();
+  const Sweep found = estimated_sweep(plan);
+  Variant lucky{.accuracy = Accuracy{}, .held_out = Accuracy{.drop_high = 0.012}};
+  Variant sure{.accuracy = Accuracy{}, .held_out = Accuracy{.drop_high = 0.008}};
+  std::vector front{found.front[found.highlights.smallest], found.front[found.highlights.fastest]};
+  front[0].variant = &lucky;
+  front[1].variant = &sure;
+  CHECK(find_highlights(front, {.fps = 1, .accuracy_drop = 0.01}).recommended == 1);
+  CHECK(find_highlights(front, {.fps = 1, .accuracy_drop = 0.02}).recommended == 0);
+  CHECK(find_highlights(front, {.fps = 1, .accuracy_drop = 0.005}).recommended == 0);
+}
+
 TEST_CASE("a limit that nothing meets is named, with the nearest miss") {
   Plan plan = small_plan();
   plan.limits = {.fps = 1e9};

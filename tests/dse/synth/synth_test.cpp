@@ -84,6 +84,18 @@ TEST_CASE("the low zeros of Winograd's doubled weights take no block RAM") {
         ceil_div(8 * (16 * banks.weight_bits - 16), 36));
 }
 
+TEST_CASE("bipolar weights take one bit of block RAM each") {
+  NetworkBuilder builder({1, 1, 288});
+  Layer& layer = builder.layer(builder.dense(64));
+  for (double& weight : layer.weights) weight = weight < 0 ? -1 : 1;
+  quantise_weights(layer, std::vector<double>(64, 1));
+  Design design = plain_design(builder.build());
+  design.layers[1] = {.pe = 4, .simd = 9, .memory = MemoryKind::Bram};
+  const WeightBanks banks = build_pipeline(design).nodes[1].stage.weights.value();
+  CHECK(banks.weight_bits == 2);
+  CHECK(weights_tally(*design.board, banks).blocks.bram == 1);  // 512 words of 36 bits
+}
+
 TEST_CASE("Yosys's counts for a small design are near the estimate") {
   const ScratchDir cache;
   setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);

@@ -33,7 +33,7 @@ enum class Numbers : std::uint8_t { Float, Integer };
 std::shared_ptr<const Arithmetic> arithmetic_in(Numbers numbers, const Network& network);
 
 /// The images and the result are in the model file's own order.
-Values run_in_file_order(const Network& network, const Values& images,
+Values run_in_file_order(const Network& model, const Values& images,
                          Numbers numbers = Numbers::Float, int output = 0);
 
 /// Writes a small ONNX model. Its input is "x", and its output that of the node added last.

@@ -122,6 +122,20 @@ TEST_CASE("QDQ branches of different scales are added and joined") {
   check_both_ways(graph, {1, 0.2}, {1.33, 0.49, 0.9, 0.3});
 }
 
+TEST_CASE("onnxruntime's integer average counts the cells that ceil_mode adds") {
+  OnnxGraph graph({1, 1, 3});
+  const std::string one = graph.number(1);
+  const std::string zero = graph.int8s({}, {0});
+  graph.then("QuantizeLinear", {one, zero});
+  graph.then("com.microsoft.QLinearAveragePool", {one, zero, one, zero},
+             {{"kernel_shape", Dimensions{2}},
+              {"strides", Dimensions{2}},
+              {"ceil_mode", 1},
+              {"count_include_pad", 1}});
+  graph.then("DequantizeLinear", {one, zero});
+  check_both_ways(graph, {2, 4, 8}, {3, 4});
+}
+
 TEST_CASE("a quantiser that cannot work is refused by name") {
   OnnxGraph graph({1, 2});
   SUBCASE("a scale of zero") {

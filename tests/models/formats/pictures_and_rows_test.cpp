@@ -15,8 +15,9 @@ namespace fs = std::filesystem;
 using Values = std::vector<double>;
 using Bytes = std::vector<std::uint8_t>;
 
-Network classifier(const std::string& input) {
-  return load_text("net.yaml", "input: " + input + "\nlayers: [dense: 20]");
+Network classifier(const std::string& input, int classes = 20) {
+  return load_text("net.yaml",
+                   "input: " + input + "\nlayers: [dense: " + std::to_string(classes) + "]");
 }
 
 fs::path write_png(const fs::path& path, const Shape& shape, const Bytes& values) {
@@ -81,7 +82,11 @@ TEST_CASE("labels come from class folders or from a file") {
   SUBCASE("names") {
     add("dog/10.png", 4), add("dog/9.png", 3), add("ant/b.png", 2), add("ant/a.png", 1);
     add(".cache/x.png", 0);
+    CHECK(load().labels.empty());
+    check_mentions(load().notes.at(0), {"2 of the model's", "empty folder"});
     fs::create_directory(root / "cat");
+    for (int spare = 3; spare < 20; ++spare)
+      fs::create_directory(root / ("z" + std::to_string(spare)));
     CHECK(load().images.values == Values{1, 2, 3, 4});
     CHECK(load().labels == std::vector{0, 0, 2, 2});
     CHECK(load({.limit = 2}).images.values == Values{1, 3});
@@ -129,9 +134,43 @@ TEST_CASE("CSV rows are the same however they are saved") {
   }
   CHECK(rows("0,1\n2,3").labels.empty());
   CHECK(rows("0,1\n2,3").images.count == 2);
-  CHECK(rows("1,2,rose\n3,4,iris").labels == std::vector{1, 0});
   CHECK(rows("a,b,c\n1,2,3", "B").labels == std::vector{2});
   CHECK(rows("1,2,3", "1").labels == std::vector{1});
+}
+
+TEST_CASE("a column is the labels only with good reason, and a guess is told") {
+  const ScratchDir folder;
+  const auto load = [&](const std::string& text) {
+    return load_data({.images = folder.write("x.csv", text)}, classifier("3", 3));
+  };
+  const DataSet moves = load("x,y,z,gesture\n5,1,7,2\n6,0,8,1");
+  CHECK(moves.images.values == Values{5, 1, 7, 6, 0, 8});
+  CHECK(moves.labels == std::vector{2, 1});
+  check_mentions(moves.notes.at(0), {"column 4", "gesture"});
+
+  for (const char* text :
+       {"time,a,b,c\n0,5,1,7.5\n1,6,0,8", "0,1,2\n5,1,7.5\n6,0,8", "a,b,y\n5,1,7.5\n6,0,8"}) {
+    CAPTURE(text);
+    CHECK(load(text).images.values == Values{5, 1, 7.5, 6, 0, 8});
+    CHECK(load(text).labels.empty());
+  }
+  CHECK(load("time,a,b,class\n4,5,1,2").images.values == Values{4, 5, 1});
+  CHECK(load("1,2,3,rose\n3,4,5,iris\n1,1,1,lily").labels == std::vector{2, 0, 1});
+  CHECK(load("1,2,3,rose\n3,4,5,iris").labels.empty());
+  check_mentions(refusal_of([&] { load("a,b,class\n1,2,0"); }), {"label_column: none"});
+  check_mentions(refusal_of([&] { load("NA,NA,NA\n1,2,0"); }), {"x.csv:1:", "NA"});
+}
+
+TEST_CASE("a file of labels may be one-hot, and have any heading and names of several words") {
+  const ScratchDir folder;
+  for (const char* name : {"1.png", "2.png", "3.png"})
+    write_png(folder.path() / "set" / name, {}, {0});
+  for (const char* text : {"0,0,1\n1,0,0\n0,1,0", "3.png grey fox\n1.png red fox\n2.png arctic fox",
+                           "image,breed\n1.png,pug\n2.png,akita\n3.png,collie"}) {
+    CAPTURE(text);
+    const DataSource source{.images = folder.path() / "set", .labels = folder.write("l.txt", text)};
+    CHECK(load_data(source, classifier("1", 3)).labels == std::vector{2, 0, 1});
+  }
 }
 
 TEST_CASE("a model with one output has no use for the labels in its rows") {

@@ -50,12 +50,16 @@ TEST_CASE("a layer may be spelt in many ways") {
   for (const char* item :
        {"conv: {filters: 4, kernel: 3, activation: relu}", "{conv: 4, kernel: 3x3}, relu",
         "{type: Conv2D, out_channels: 4, kernel_size: [3, 3], padding: VALID}, {type: ReLU}",
+        "conv: {in_channels: 3, out_channels: 4, kernel: 3, padding: [[0, 0], [0, 0]]}, relu",
         "{name: c, convolution: {num_output: 4, Kernel-Size: 3, pad: 0}}, activation: relu"}) {
     CHECK(listed("[8, 8, 3]", item) == "conv+relu 6x6x4");
   }
   for (const char* input : {"8x6x3", "{width: 6, channels: 3, height: 8}", "{shape: [8, 6, 3]}"}) {
     CHECK(listed(input, "MaxPooling2D: 2") == "maxpool 4x3x3");
   }
+  check_mentions(
+      refusal_of([] { listed("[2, 2, 3]", "linear: {in_features: 3, out_features: 4}"); }),
+      {"in_features", "makes 12"});
 }
 
 TEST_CASE("a layer list infers every kind of shape") {

@@ -45,6 +45,16 @@ TEST_CASE("a softmax mode that leaves nothing to compute is refused") {
   CHECK_THROWS_AS(with_softmax_mode(*builder.build(), SoftmaxMode::None), InputError);
 }
 
+TEST_CASE("a softmax stays if what follows it could change the ranking") {
+  for (const auto& [scale, layers] :
+       {std::pair<std::vector<double>, int>{{2, 2, 2}, 2}, {{-1, -1, -1}, 3}, {{1, 2, 3}, 3}}) {
+    Network network = classifier(3, true);
+    network.layers.back().scale = scale;
+    network.layers.back().shift = {0, 0, 0};
+    CHECK(with_softmax_mode(network, SoftmaxMode::None).size() == layers);
+  }
+}
+
 TEST_CASE("a table keeps the softmax, and otherwise its quantiser goes with it") {
   NetworkBuilder builder({1, 1, 4});
   builder.dense(3);
