@@ -104,23 +104,23 @@ Axis padded_to_same(Axis axis, int length) {
   return axis;
 }
 
-NetworkBuilder::NetworkBuilder(ChannelAxis channel_axis, bool has_weights)
+ModelBuilder::ModelBuilder(ChannelAxis channel_axis, bool has_weights)
     : channel_axis_(channel_axis), network_{.has_weights = has_weights} {}
 
-FileTensor NetworkBuilder::input(const Dimensions& dimensions) {
+FileTensor ModelBuilder::input(const Dimensions& dimensions) {
   ensure(network_.layers.empty(), "a network has one input");
   return append({.shape = shape_for(dimensions)}, dimensions);
 }
 
-FileTensor NetworkBuilder::convolution(const FileTensor& input, const FilterBank& filters) {
+FileTensor ModelBuilder::convolution(const FileTensor& input, const FilterBank& filters) {
   check_filters(shape_of(input), filters);
   return append(
       {.kind = LayerKind::Convolution, .window = filters.window, .groups = filters.groups}, input,
       slid(shape_of(input), filters.window, filters.count));
 }
 
-FileTensor NetworkBuilder::transposed_convolution(const FileTensor& input,
-                                                  const FilterBank& filters) {
+FileTensor ModelBuilder::transposed_convolution(const FileTensor& input,
+                                                const FilterBank& filters) {
   const Shape shape = shape_of(input);
   check_filters(shape, filters);
   return append({.kind = LayerKind::TransposedConvolution,
@@ -131,7 +131,7 @@ FileTensor NetworkBuilder::transposed_convolution(const FileTensor& input,
                  spread_length(filters.window.columns, shape.width), filters.count});
 }
 
-FileTensor NetworkBuilder::dense(const FileTensor& input, int outputs) {
+FileTensor ModelBuilder::dense(const FileTensor& input, int outputs) {
   const Window window = whole_window(shape_of(input));
   check_filters(shape_of(input), {.count = outputs, .window = window});
   return append({.kind = LayerKind::Dense,
@@ -141,7 +141,7 @@ FileTensor NetworkBuilder::dense(const FileTensor& input, int outputs) {
                 {outputs});
 }
 
-FileTensor NetworkBuilder::pool(FileTensor input, Pooling pooling) {
+FileTensor ModelBuilder::pool(FileTensor input, Pooling pooling) {
   auto& [rows, columns] = pooling.window;
   const int row_padding = std::max(rows.pad_before, rows.pad_after);
   const int column_padding = std::max(columns.pad_before, columns.pad_after);
@@ -168,30 +168,30 @@ FileTensor NetworkBuilder::pool(FileTensor input, Pooling pooling) {
                 slid(shape, pooling.window, shape.channels));
 }
 
-FileTensor NetworkBuilder::pad(const FileTensor& input, const Window& border) {
+FileTensor ModelBuilder::pad(const FileTensor& input, const Window& border) {
   if (border == Window{}) return input;
   const Shape shape = shape_of(input);
   return append({.kind = LayerKind::Pad, .window = border}, input,
                 slid(shape, border, shape.channels));
 }
 
-FileTensor NetworkBuilder::upsample(const FileTensor& input, int row_factor, int column_factor) {
+FileTensor ModelBuilder::upsample(const FileTensor& input, int row_factor, int column_factor) {
   if (row_factor == 1 && column_factor == 1) return input;
   const auto [height, width, channels] = shape_of(input);
   return append({.kind = LayerKind::Upsample}, input,
                 {std::int64_t{height} * row_factor, std::int64_t{width} * column_factor, channels});
 }
 
-FileTensor NetworkBuilder::response_norm(const FileTensor& input, const ResponseNorm& norm) {
+FileTensor ModelBuilder::response_norm(const FileTensor& input, const ResponseNorm& norm) {
   return append_in_place({.kind = LayerKind::ResponseNorm, .norm = norm}, input);
 }
 
-FileTensor NetworkBuilder::softmax(const FileTensor& input) {
+FileTensor ModelBuilder::softmax(const FileTensor& input) {
   return append_in_place({.kind = LayerKind::Softmax}, input);
 }
 
-FileTensor NetworkBuilder::activation(const FileTensor& input, Activation activation,
-                                      ActivationConstants constants) {
+FileTensor ModelBuilder::activation(const FileTensor& input, Activation activation,
+                                    ActivationConstants constants) {
   if (constants.low > constants.high) throw InputError("its minimum is above its maximum");
   if (activation == Activation::Leaky && constants.slopes == std::vector{0.0}) {
     activation = Activation::Relu;
@@ -202,8 +202,8 @@ FileTensor NetworkBuilder::activation(const FileTensor& input, Activation activa
       input);
 }
 
-FileTensor NetworkBuilder::scaled(const FileTensor& input, std::vector<double> scale,
-                                  std::vector<double> shift) {
+FileTensor ModelBuilder::scaled(const FileTensor& input, std::vector<double> scale,
+                                std::vector<double> shift) {
   if (scale == std::vector{1.0} && shift == std::vector{0.0}) return input;
   scale.resize(shape_of(input).channels, scale.front());
   shift.resize(scale.size(), shift.front());
@@ -211,7 +211,7 @@ FileTensor NetworkBuilder::scaled(const FileTensor& input, std::vector<double> s
       {.kind = LayerKind::Activation, .scale = std::move(scale), .shift = std::move(shift)}, input);
 }
 
-FileTensor NetworkBuilder::combined(LayerKind kind, FileTensor first, FileTensor second) {
+FileTensor ModelBuilder::combined(LayerKind kind, FileTensor first, FileTensor second) {
   if (shape_of(first).pixels() < shape_of(second).pixels()) std::swap(first, second);
   const Shape shape = shape_of(first);
   if (shape_of(second) == Shape{.channels = shape.channels}) {
@@ -225,7 +225,7 @@ FileTensor NetworkBuilder::combined(LayerKind kind, FileTensor first, FileTensor
                 first.dimensions);
 }
 
-FileTensor NetworkBuilder::concat(const std::vector<FileTensor>& inputs) {
+FileTensor ModelBuilder::concat(const std::vector<FileTensor>& inputs) {
   if (inputs.size() == 1) return inputs.front();
   const Shape first = shape_of(inputs.front());
   Layer layer{.kind = LayerKind::Concat};
@@ -245,7 +245,7 @@ FileTensor NetworkBuilder::concat(const std::vector<FileTensor>& inputs) {
   return append(std::move(layer), std::move(dimensions));
 }
 
-FileTensor NetworkBuilder::reshaped(const FileTensor& input, Dimensions dimensions) {
+FileTensor ModelBuilder::reshaped(const FileTensor& input, Dimensions dimensions) {
   const std::int64_t size = shape_of(input).size();
   const std::string wanted = describe(dimensions);
   if (const auto open = std::ranges::find(dimensions, -1); open != dimensions.end()) {
@@ -263,14 +263,14 @@ FileTensor NetworkBuilder::reshaped(const FileTensor& input, Dimensions dimensio
   return rearranged(input, dimensions, identity_picks(size));
 }
 
-FileTensor NetworkBuilder::transposed(const FileTensor& input, const std::vector<int>& axes) {
+FileTensor ModelBuilder::transposed(const FileTensor& input, const std::vector<int>& axes) {
   check_rearranged_size(input.dimensions);
   return rearranged(input, picked(input.dimensions, axes),
                     transposed_picks(input.dimensions, axes));
 }
 
-FileTensor NetworkBuilder::sliced(const FileTensor& input, int axis, std::int64_t start,
-                                  std::int64_t end) {
+FileTensor ModelBuilder::sliced(const FileTensor& input, int axis, std::int64_t start,
+                                std::int64_t end) {
   if (start >= end || end > input.dimensions[axis]) {
     throw InputError(fmt::format("an axis of length {} has no slice from {} to {}",
                                  input.dimensions[axis], start, end));
@@ -282,8 +282,8 @@ FileTensor NetworkBuilder::sliced(const FileTensor& input, int axis, std::int64_
   return rearranged(input, dimensions, strided_picks(dimensions, strides, start * strides[axis]));
 }
 
-FileTensor NetworkBuilder::rearranged(const FileTensor& input, const Dimensions& dimensions,
-                                      const Picks& picks) {
+FileTensor ModelBuilder::rearranged(const FileTensor& input, const Dimensions& dimensions,
+                                    const Picks& picks) {
   const Shape shape = shape_for(dimensions);
   hold(shape_of(input).size());
   Picks sources = picked(picked(order_for(shape_of(input)), picks), inverse(order_for(shape)));
@@ -295,20 +295,20 @@ FileTensor NetworkBuilder::rearranged(const FileTensor& input, const Dimensions&
                 dimensions);
 }
 
-void NetworkBuilder::set_weights(const FileTensor& tensor, std::vector<double> weights,
-                                 std::vector<double> bias) {
+void ModelBuilder::set_weights(const FileTensor& tensor, std::vector<double> weights,
+                               std::vector<double> bias) {
   ensure(std::ssize(weights) == network_.weight_count(tensor.layer), "weights do not fit a layer");
   hold(std::ssize(weights));
   network_.layers[tensor.layer].weights = std::move(weights);
   network_.layers[tensor.layer].bias = std::move(bias);
 }
 
-void NetworkBuilder::name(const FileTensor& tensor, const std::string& name) {
+void ModelBuilder::name(const FileTensor& tensor, const std::string& name) {
   std::string& present = network_.layers[tensor.layer].original_name;
   if (present.empty()) present = name;
 }
 
-std::vector<double> NetworkBuilder::made_up_values(const FileTensor& tensor) const {
+std::vector<double> ModelBuilder::made_up_values(const FileTensor& tensor) const {
   std::vector<double> values(shape_of(tensor).channels);
   for (int channel = 0; channel < std::ssize(values); ++channel) {
     values[channel] = 0.61 + 0.03 * (channel % 11);
@@ -316,7 +316,7 @@ std::vector<double> NetworkBuilder::made_up_values(const FileTensor& tensor) con
   return values;
 }
 
-Network NetworkBuilder::finish(std::vector<NamedTensor> outputs) && {
+Network ModelBuilder::finish(std::vector<NamedTensor> outputs) && {
   for (auto& [name, tensor] : outputs) {
     if (tensor.layer == 0) throw InputError("an output is the input itself; add a layer");
     const Shape shape = shape_of(tensor);
@@ -340,7 +340,7 @@ Network NetworkBuilder::finish(std::vector<NamedTensor> outputs) && {
   return network;
 }
 
-Shape NetworkBuilder::shape_for(const Dimensions& dimensions) const {
+Shape ModelBuilder::shape_for(const Dimensions& dimensions) const {
   check_tensor_size(dimensions);
   if (dimensions.empty()) return {};
   const bool is_first = channel_axis_ == ChannelAxis::First;
@@ -350,7 +350,7 @@ Shape NetworkBuilder::shape_for(const Dimensions& dimensions) const {
           static_cast<int>(is_first ? dimensions.front() : dimensions.back())};
 }
 
-Dimensions NetworkBuilder::dimensions_for(const Shape& shape, const Dimensions& like) const {
+Dimensions ModelBuilder::dimensions_for(const Shape& shape, const Dimensions& like) const {
   Dimensions dimensions;
   if (like.size() > 2 || shape.height > 1) dimensions.push_back(shape.height);
   if (like.size() > 1 || shape.pixels() > 1) dimensions.push_back(shape.width);
@@ -359,19 +359,19 @@ Dimensions NetworkBuilder::dimensions_for(const Shape& shape, const Dimensions& 
   return dimensions;
 }
 
-Picks NetworkBuilder::order_for(const Shape& shape) const {
+Picks ModelBuilder::order_for(const Shape& shape) const {
   return channel_axis_ == ChannelAxis::First
              ? transposed_picks({shape.pixels(), shape.channels}, {1, 0})
              : identity_picks(shape.size());
 }
 
-FileLayout NetworkBuilder::layout_for(const Shape& shape, Dimensions dimensions) const {
+FileLayout ModelBuilder::layout_for(const Shape& shape, Dimensions dimensions) const {
   const bool is_ours =
       channel_axis_ == ChannelAxis::Last || shape.pixels() == 1 || shape.channels == 1;
   return {std::move(dimensions), is_ours ? Picks{} : order_for(shape)};
 }
 
-FileTensor NetworkBuilder::append(Layer layer, Dimensions dimensions) {
+FileTensor ModelBuilder::append(Layer layer, Dimensions dimensions) {
   check_limit(network_.size() + 1, max_layers, "layers");
   tensor_values_ += layer.shape.size();
   check_limit(tensor_values_, max_network_values, "values in all the layers' outputs");
@@ -382,8 +382,8 @@ FileTensor NetworkBuilder::append(Layer layer, Dimensions dimensions) {
   return {network_.size() - 1, std::move(dimensions)};
 }
 
-FileTensor NetworkBuilder::append(Layer layer, const FileTensor& input,
-                                  const Dimensions& height_width_channels) {
+FileTensor ModelBuilder::append(Layer layer, const FileTensor& input,
+                                const Dimensions& height_width_channels) {
   check_tensor_size(height_width_channels);
   const std::vector<int> lengths(height_width_channels.begin(), height_width_channels.end());
   layer.inputs = {input.layer};
@@ -392,13 +392,13 @@ FileTensor NetworkBuilder::append(Layer layer, const FileTensor& input,
   return append(std::move(layer), std::move(dimensions));
 }
 
-FileTensor NetworkBuilder::append_in_place(Layer layer, const FileTensor& input) {
+FileTensor ModelBuilder::append_in_place(Layer layer, const FileTensor& input) {
   layer.inputs = {input.layer};
   layer.shape = shape_of(input);
   return append(std::move(layer), input.dimensions);
 }
 
-void NetworkBuilder::hold(std::int64_t values) {
+void ModelBuilder::hold(std::int64_t values) {
   held_values_ += values;
   check_limit(held_values_, max_held_values, "weights, scalings and reordered values in a network");
 }

@@ -50,9 +50,9 @@ Axis padded_to_same(Axis axis, int length);
 
 /// Builds a network from a file that lists its layers in order. It infers shapes and holds the
 /// limits. Every method throws InputError, without a location.
-class NetworkBuilder {
+class ModelBuilder {
  public:
-  NetworkBuilder(ChannelAxis channel_axis, bool has_weights);
+  ModelBuilder(ChannelAxis channel_axis, bool has_weights);
 
   bool has_weights() const { return network_.has_weights; }
   Shape shape_of(const FileTensor& tensor) const { return network_.layers[tensor.layer].shape; }

@@ -15,7 +15,7 @@ namespace {
 struct Listed {
   const LayerEntry& entry;
   const std::vector<FileTensor>& inputs;
-  NetworkBuilder& builder;
+  ModelBuilder& builder;
 
   const FileTensor& input() const { return inputs.front(); }
   Shape shape() const { return builder.shape_of(input()); }
@@ -309,7 +309,7 @@ const std::vector<ListedType>& listed_types() {
 }
 
 /// The value of an `activation` key is written as an item of the list would be.
-FileTensor activated(const FileTensor& input, const Setting& value, NetworkBuilder& builder) {
+FileTensor activated(const FileTensor& input, const Setting& value, ModelBuilder& builder) {
   if (value.is("linear")) return input;
   std::vector<LayerSpelling> spellings;
   std::vector<const ListedType*> types;
@@ -339,7 +339,7 @@ std::span<const LayerSpelling> layer_spellings() {
 bool is_join(const LayerEntry& entry) { return listed_types()[entry.type].role == Role::Join; }
 
 FileTensor add_listed_layer(const LayerEntry& entry, const std::vector<FileTensor>& inputs,
-                            NetworkBuilder& builder) {
+                            ModelBuilder& builder) {
   const Listed layer{entry, inputs, builder};
   layer.flag("bias");  // every filter is costed with a bias, but the value must make sense
   check_stated_inputs(layer, listed_types()[entry.type].add == dense);

@@ -118,7 +118,9 @@ def precision_rows(build: Path, scratch: Path, reference: Path) -> Iterator[Row]
         "precision.weights": [4, 5, 6, 7, 8],
     }
     flags = [f"--set={key}={value}" for key, value in keys.items()]
-    result, seconds, megabytes = run_dse(build, scratch, "sweep", "cifar10.yaml", "--out=mixed", *flags)
+    result, seconds, megabytes = run_dse(
+        build, scratch, "sweep", "cifar10.yaml", "--out=mixed", *flags
+    )
     what = "that sweep with the precision search, on 10,000 images"
     yield Row(what, f"{seconds:.0f} s, {megabytes:.0f} MB", target="120 s")
     passed = {name: score for name, score in result["accuracy"].items() if score["meets_limit"]}

@@ -291,7 +291,7 @@ class Importer {
   const Prototxt& prototxt_;
   Parameters net_;
   const TrainedLayers* trained_;
-  NetworkBuilder builder_;
+  ModelBuilder builder_;
   Faults faults_;
   std::map<std::string, Blob> blobs_;
   bool has_input_ = false;

@@ -47,7 +47,7 @@ Window read_window(const CaffeLayer& layer, const Parameters& parameters) {
 /// `order`.
 void load_filters(const CaffeLayer& layer, const Parameters& parameters, const FileTensor& top,
                   const Dimensions& stored, const Dimensions& view, const std::vector<int>& order,
-                  NetworkBuilder& builder) {
+                  ModelBuilder& builder) {
   if (!builder.has_weights()) return;
   const int filters = builder.shape_of(top).channels;
   std::vector<Dimensions> shapes{stored};
@@ -69,7 +69,7 @@ FilterBank read_filters(const CaffeLayer& layer, const Parameters& parameters, i
 
 /// The depthwise types of Caffe's forks may leave `group` out.
 template <bool is_depthwise>
-FileTensor convolution(const CaffeLayer& layer, NetworkBuilder& builder) {
+FileTensor convolution(const CaffeLayer& layer, ModelBuilder& builder) {
   const Parameters parameters = layer.inner("convolution_param");
   const FilterBank filters =
       read_filters(layer, parameters, is_depthwise ? builder.shape_of(layer.bottom()).channels : 1);
@@ -80,7 +80,7 @@ FileTensor convolution(const CaffeLayer& layer, NetworkBuilder& builder) {
   return top;
 }
 
-FileTensor deconvolution(const CaffeLayer& layer, NetworkBuilder& builder) {
+FileTensor deconvolution(const CaffeLayer& layer, ModelBuilder& builder) {
   const Parameters parameters = layer.inner("convolution_param");
   const FilterBank filters = read_filters(layer, parameters, 1);
   FileTensor top = builder.transposed_convolution(layer.bottom(), filters);
@@ -92,7 +92,7 @@ FileTensor deconvolution(const CaffeLayer& layer, NetworkBuilder& builder) {
   return top;
 }
 
-FileTensor inner_product(const CaffeLayer& layer, NetworkBuilder& builder) {
+FileTensor inner_product(const CaffeLayer& layer, ModelBuilder& builder) {
   const Parameters parameters = layer.inner("inner_product_param");
   const int outputs = parameters.integer("num_output", 1);
   layer.require_channel_axis(parameters);
@@ -120,7 +120,7 @@ void refuse_empty_windows(const Shape& input, const Window& window) {
   }
 }
 
-FileTensor pooling(const CaffeLayer& layer, NetworkBuilder& builder) {
+FileTensor pooling(const CaffeLayer& layer, ModelBuilder& builder) {
   const Parameters parameters = layer.inner("pooling_param");
   const std::string method = parameters.text("pool", "MAX");
   if (method == "STOCHASTIC") throw InputError("pool: STOCHASTIC is not supported");
@@ -139,7 +139,7 @@ FileTensor pooling(const CaffeLayer& layer, NetworkBuilder& builder) {
   return builder.pool(layer.bottom(), {kind, window, rounds_up, true});
 }
 
-FileTensor lrn(const CaffeLayer& layer, NetworkBuilder& builder) {
+FileTensor lrn(const CaffeLayer& layer, ModelBuilder& builder) {
   const Parameters parameters = layer.inner("lrn_param");
   const bool across = parameters.text("norm_region", "ACROSS_CHANNELS") == "ACROSS_CHANNELS";
   const ResponseNorm norm{.size = parameters.integer("local_size", 1, 5),

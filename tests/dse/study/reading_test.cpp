@@ -96,7 +96,7 @@ TEST_CASE("what this version lacks is refused by name") {
       {"array: {rows: 8}", "array: not supported by this version"},
       {"train: {epochs: 1}", "train: not supported by this version"},
       {"weights: net.caffemodel", "weights: cannot find"},
-{"weights: 8", "a format for the weights belongs under `precision:`"},
+      {"weights: 8", "a format for the weights belongs under `precision:`"},
       {"precision: {weights: minifloat<5,2>}", "minifloat is not supported"},
   });
 }
