@@ -15,6 +15,8 @@ endif()
 # float results depend on the processor.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
                     -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+# This changes the CSV parser's classes, so every file must agree on it.
+add_compile_definitions(CSV_IO_NO_THREAD)
 
 include(cmake/dependencies.cmake)
 include(cmake/components.cmake)
@@ -27,6 +29,7 @@ dse_component(network models/network dse_number)
 dse_component(formats models/formats dse_network onnx_messages yaml-cpp ZLIB::ZLIB ${STB_LIBRARY})
 dse_component(layers models/layers dse_network dse_number hwy::hwy TBB::tbb)
 dse_component(hardware models/hardware dse_layers)
+dse_component(hls models/hls dse_number)
 dse_component(samples models/samples dse_hardware)
 dse_component(parts sim/parts dse_hardware systemc)
 dse_component(systems sim/systems dse_parts)
@@ -35,11 +38,13 @@ dse_component(search dse/search dse_study dse_systems nlohmann_json::nlohmann_js
 dse_component(emit dse/emit dse_hardware nlohmann_json::nlohmann_json)
 dse_component(verify dse/verify dse_emit dse_systems)
 dse_component(synth dse/synth dse_emit dse_samples dse_study)
-dse_component(report dse/report dse_search dse_verify dse_synth)
+dse_component(vendor dse/vendor dse_hls dse_formats)
+dse_component(report dse/report dse_search dse_verify dse_synth dse_vendor)
 dse_component(cli dse/cli dse_report CLI11::CLI11)
 
 dse_embed_proto(dse_formats caffe_files models/formats/caffe/caffe.proto)
 dse_embed(dse_hardware calibration_files configs/calibration/coefficients.csv)
+dse_embed(dse_hls hls_calibration_files configs/calibration/hls4ml.csv)
 dse_embed(dse_emit rtl_files dse/emit/rtl/*.v)
 dse_embed(dse_emit testbench_files dse/emit/tb/*)
 
@@ -53,7 +58,7 @@ target_link_libraries(test_formats PRIVATE dse_layers)  # imported models are ch
 target_compile_definitions(dse_study PRIVATE DSE_CONFIGS_DIR="${PROJECT_SOURCE_DIR}/configs")
 target_compile_definitions(dse_cli PRIVATE DSE_VERSION="${PROJECT_VERSION}")
 # The CSV parser's header cuts file names short on purpose.
-foreach(reader dse_formats dse_hardware dse_study dse_synth)
+foreach(reader dse_formats dse_hardware dse_hls dse_study dse_synth)
   target_compile_options(${reader} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>)
 endforeach()
 

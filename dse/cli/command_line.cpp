@@ -84,6 +84,14 @@ void calibrate_flags(CLI::App& app, Arguments& arguments) {
            "Where the tables go (default: results/calibration)");
   app.add_flag("--fresh", arguments.fresh,
                "Synthesise every design, even those with shipped measurements");
+  add_path(app, "--fit", arguments.fitted_tables, "DIR",
+           "Fit hls4ml's costs to the reports in DIR's designs.csv and layers.csv")
+      ->excludes("--fresh");
+  CLI::Option* output =
+      add_path(app, "--output", arguments.output, "FILE", "Where the predictions go, as CSV");
+  output->needs(add_path(app, "--predict", arguments.predicted_tables, "DIR",
+                         "Predict the HLS reports of the hls4ml designs in DIR's tables")
+                    ->excludes("--fresh", "--fit", "--out"));
 }
 
 struct Command {
@@ -115,7 +123,8 @@ constexpr std::array commands{
             run_verify},
     Command{"synth", "DESIGN", "Show Yosys's counts beside the estimate",
             "dse synth results/cifar10/designs/d001.yaml", no_flags, run_synth},
-    Command{"calibrate", nullptr, "Fit the LUT and FF estimates to Yosys",
+    Command{"calibrate", nullptr,
+            "Fit the estimates to Yosys or HLS reports, or predict such reports",
             "dse calibrate --out calibration", calibrate_flags, run_calibrate},
 };
 

@@ -21,7 +21,7 @@ struct Arguments {
   // sweep
   std::optional<int> simulated_points;
 
-  // infer, simulate, emit and verify
+  // infer, simulate, emit, verify and calibrate
   std::filesystem::path input;
   std::filesystem::path output;
 
@@ -39,6 +39,8 @@ struct Arguments {
 
   // calibrate
   bool fresh = false;
+  std::filesystem::path fitted_tables;
+  std::filesystem::path predicted_tables;
 };
 
 inline constexpr int status_success = 0;
@@ -56,5 +58,7 @@ int run_emit(const Arguments& arguments);
 int run_verify(const Arguments& arguments);
 int run_synth(const Arguments& arguments);
 int run_calibrate(const Arguments& arguments);
+int run_hls_fit(const Arguments& arguments, const std::filesystem::path& folder);
+int run_hls_prediction(const Arguments& arguments);
 
 }  // namespace dse

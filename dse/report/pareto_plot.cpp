@@ -6,16 +6,12 @@
 #include <array>
 
 #include "dse/report/axes.hpp"
+#include "dse/report/panel.hpp"
 #include "dse/report/svg.hpp"
 
 namespace dse {
 namespace {
 
-constexpr double page_width = 900;
-constexpr double panel_width = 364;
-constexpr double panel_height = 240;
-constexpr Position panel_pitch{440, 292};
-constexpr double left_edge = 72;
 constexpr double legend_top = 52;
 constexpr double legend_line = 20;
 /// The letters that fit on a line of the legend.
@@ -144,31 +140,6 @@ class Plot {
       svg.line({at.x - 8, at.y}, {at.x + 8, at.y},
                fmt::format(R"(stroke="{}" stroke-width="3")", colour(series)));
     }
-  }
-
-  static void draw_frame(Svg& svg, Position corner, const auto& across, const auto& up,
-                         std::string_view across_name, std::string_view up_name) {
-    const double right = corner.x + panel_width;
-    const double bottom = corner.y + panel_height;
-    const auto grid = [](const Tick& tick) {
-      return tick.label.empty() ? R"(stroke="#f3f3f3")" : R"(stroke="#ddd")";
-    };
-    for (const Tick& tick : across.ticks()) {
-      const double x = across.position(tick.value);
-      svg.line({x, corner.y}, {x, bottom}, grid(tick));
-      if (!tick.label.empty())
-        svg.text({x, bottom + 15}, tick.label, R"(text-anchor="middle" font-size="11")");
-    }
-    for (const Tick& tick : up.ticks()) {
-      const double y = up.position(tick.value);
-      svg.line({corner.x, y}, {right, y}, grid(tick));
-      if (!tick.label.empty())
-        svg.text({corner.x - 6, y + 4}, tick.label, R"(text-anchor="end" font-size="11")");
-    }
-    svg.line(std::array{corner, Position{corner.x, bottom}, Position{right, bottom}},
-             R"(stroke="#222")");
-    svg.text({corner.x + panel_width / 2, bottom + 33}, across_name, R"(text-anchor="middle")");
-    svg.upright_text({corner.x - 44, corner.y + panel_height / 2}, up_name);
   }
 
   /// Top-1 against `amount`, between float's and the least that the limit allows.

@@ -10,7 +10,6 @@
 #include <sstream>
 #include <tuple>
 
-#define CSV_IO_NO_THREAD
 #include <libfccp/csv.h>
 
 #include "dse/study/shipped.hpp"

@@ -1,6 +1,5 @@
 #include "dse/synth/calibrate.hpp"
 
-#define CSV_IO_NO_THREAD
 #include <fmt/format.h>
 #include <libfccp/csv.h>
 #include <tbb/parallel_for.h>

@@ -7,7 +7,6 @@
 #include <charconv>
 #include <limits>  // csv.h needs it
 
-#define CSV_IO_NO_THREAD
 #include <libfccp/csv.h>
 
 #include "models/formats/spelling.hpp"
@@ -74,7 +73,7 @@ Splitter choose_splitter(const std::deque<std::string>& lines) {
 
 }  // namespace
 
-CsvTable::CsvTable(const std::filesystem::path& path) : path_(path) {
+CsvTable::CsvTable(const std::filesystem::path& path, std::string_view heading) : path_(path) {
   const std::string text = read_text(path, max_mebibytes) + '\n';
   io::LineReader reader(path.filename().string(), text.data(), text.data() + text.size());
   int number = 0;
@@ -84,7 +83,12 @@ CsvTable::CsvTable(const std::filesystem::path& path) : path_(path) {
       if (std::ssize(lines_) <= max_lines) continue;
       throw InputError({path}, fmt::format("the file is past the limit of {} lines", max_lines));
     }
-    const Splitter split_cells = choose_splitter(lines_);
+    const auto header = std::ranges::find_if(lines_, [&](const std::string& line) {
+      return !heading.empty() && !is_skipped(line) &&
+             folded_name(line).find(folded_name(heading)) != std::string::npos;
+    });
+    const Splitter split_cells =
+        header == lines_.end() ? choose_splitter(lines_) : choose_splitter({*header});
     is_parted_by_spaces_ = split_cells == split<' '>;
     std::size_t cells = 0;
     for (std::string& line : lines_) {

@@ -20,8 +20,8 @@ struct CsvRow {
 /// else spaces separate the cells.
 class CsvTable {
  public:
-  /// Throws InputError.
-  explicit CsvTable(const std::filesystem::path& path);
+  /// The line with `heading` in it, if there is one, settles the separator. Throws InputError.
+  explicit CsvTable(const std::filesystem::path& path, std::string_view heading = {});
   CsvTable(const CsvTable&) = delete;
   CsvTable& operator=(const CsvTable&) = delete;
 

@@ -1,6 +1,5 @@
 #include "models/hardware/calibration.hpp"
 
-#define CSV_IO_NO_THREAD
 #include <libfccp/csv.h>
 
 #include <algorithm>

@@ -1,4 +1,3 @@
-#define CSV_IO_NO_THREAD
 #include <fmt/core.h>
 #include <libfccp/csv.h>
 

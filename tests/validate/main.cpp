@@ -1,4 +1,4 @@
-// Usage: validate [estimates] [networks] [rtl] [finn]
+// Usage: validate [estimates] [networks] [rtl] [hls4ml] [finn]
 
 #include <fmt/core.h>
 
@@ -31,6 +31,7 @@ int main(int argc, char** argv) {
     for (const auto& [name, run] : {std::pair{std::string_view("estimates"), &validate_estimates},
                                     {"networks", &validate_networks},
                                     {"rtl", &validate_rtl},
+                                    {"hls4ml", &validate_hls4ml},
                                     {"finn", &compare_with_finn}}) {
       if (wanted.empty() || std::ranges::count(wanted, name) > 0) all_met &= run();
     }

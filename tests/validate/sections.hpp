@@ -15,6 +15,7 @@ void start_report(const std::string& title);
 bool validate_estimates();
 bool validate_networks();
 bool validate_rtl();
+bool validate_hls4ml();
 bool compare_with_finn();
 
 }  // namespace dse::testing

@@ -48,6 +48,33 @@ TEST_CASE("verify measures the cycles that simulate predicts") {
   CHECK(measured.at("interval_cycles") == predicted.at("interval_cycles"));
 }
 
+TEST_CASE("calibrate --predict gives a row for each design, whatever the result columns hold") {
+  const ScratchDir folder;
+  folder.write("layers.csv",
+               "design_id,op,n_in,n_out,reuse_factor,strategy\n\"=a,b\",dense,32,10,4,resource");
+  std::vector<std::string> tables;
+  for (const std::string results : {"7,9", ","}) {
+    folder.write("designs.csv",
+                 "design_id,io_type,hls_dsp,ii_max\n\"=a,b\",io_parallel," + results);
+    REQUIRE(run_dse(folder, {"calibrate", "--predict", ".", "--output", "p.csv"}).status == 0);
+    tables.push_back(read_file(folder.path() / "p.csv"));
+  }
+  CHECK(tables[0] == tables[1]);
+  CHECK(tables[0].starts_with(
+      "design_id,latency_max,ii_max,hls_lut,hls_ff,hls_dsp,hls_bram18\n\"'=a,b\","));
+  CHECK(tables[0].ends_with(",80,36\n"));
+  CHECK(run_dse(folder, {"calibrate", "--fit", "."}).status == 2);
+}
+
+TEST_CASE("calibrate --fit writes the coefficients and their plot" * needs_reference()) {
+  const ScratchDir folder;
+  const ProgramRun run =
+      run_dse(folder, {"calibrate", "--fit", reference_dir() / "vendor-results", "--out", "fit"});
+  CHECK(run.out.c_str() == doctest::Contains("Each of the 83 designs"));
+  CHECK(read_file(folder.path() / "fit/hls4ml.csv").starts_with("# Version 1."));
+  CHECK(read_file(folder.path() / "fit/hls4ml.svg").ends_with("</svg>\n"));
+}
+
 TEST_CASE("a missing tool is named, with the way to install it") {
   const StudyFolder folder;
   folder.study("");

@@ -2,7 +2,6 @@
 
 #include <doctest/doctest.h>
 
-#define CSV_IO_NO_THREAD
 #include <limits>
 // The parser's header needs <limits> before it.
 #include <libfccp/csv.h>

@@ -7,7 +7,6 @@
 #include <limits>
 #include <sstream>
 
-#define CSV_IO_NO_THREAD
 #include <libfccp/csv.h>
 
 #include "tests/models/layers/helpers.hpp"

@@ -5,7 +5,6 @@
 #include <limits>
 #include <string>
 
-#define CSV_IO_NO_THREAD
 #include <libfccp/csv.h>
 
 #include "models/number/fixed.hpp"

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "models/number/format.hpp"
+
+namespace dse {
+
+/// hls4ml's layers, grouped by the hardware that they become.
+enum class HlsOperation : std::uint8_t {
+  Dense,
+  Convolution,
+  Scaling,    ///< a batch norm
+  Rectifier,  ///< ReLU, and the other activations that only compare
+  Cast,
+  Table,
+  Softmax,
+  Pool,
+  GlobalPool,
+  Merge,  ///< of two tensors, value by value
+  Move
+};
+
+/// A layer's weights by how many non-zero canonical signed digits they have. As a constant, a
+/// weight of one digit is a shift, one of two is an adder, and only the others need a multiplier.
+struct WeightDigits {
+  double none = 0;
+  double two = 0;
+  double more = 0;
+  std::int64_t largest = 0;  ///< magnitude, as an integer
+};
+
+int signed_digits(std::uint64_t magnitude);
+
+/// For `count` weights that are not known: most are small, as trained ones are.
+WeightDigits usual_digits(double count, int width);
+
+struct HlsLayer {
+  HlsOperation operation = HlsOperation::Move;
+  std::int64_t input_pixels = 1;
+  std::int64_t input_channels = 1;
+  std::int64_t output_pixels = 1;
+  std::int64_t output_channels = 1;
+  std::int64_t window_rows = 1;
+  std::int64_t window_cells = 1;
+  std::int64_t terms = 1;  ///< products in one output value
+  bool is_1d = false;
+
+  FixedFormat input;
+  FixedFormat output;
+  FixedFormat weight;
+  FixedFormat accumulator;
+  WeightDigits digits;
+
+  std::int64_t reuse = 1;
+  bool has_resource_strategy = false;
+  std::int64_t pixel_groups = 1;  ///< that a convolution with parallel I/O takes in turn
+  std::int64_t table_size = 1024;
+  bool subtracts_maximum = true;  ///< a softmax's `stable` form
+  std::int64_t fifo_depth = 1;    ///< after it, with streams
+
+  bool multiplies() const {
+    return operation == HlsOperation::Dense || operation == HlsOperation::Convolution ||
+           operation == HlsOperation::Scaling;
+  }
+  /// With a reuse of 1 the weights are constants under either strategy.
+  bool stores_weights() const { return multiplies() && has_resource_strategy && reuse > 1; }
+  std::int64_t products() const { return terms * output_channels; }
+};
+
+/// What the HLS tool's estimate depends on, of a part.
+struct HlsPart {
+  double logic_delay = 1;  ///< as a multiple of a Zynq-7000's
+  int dsp_port_bits = 25;  ///< the wider of the two
+};
+
+/// By the part's name, such as "xc7z020clg400-1". Other parts than AMD's count as UltraScale+.
+HlsPart hls_part(std::string_view name);
+
+/// Where a directive puts all multipliers; hls4ml itself gives none.
+enum class MultiplierBinding : std::uint8_t { ByWidth, Dsp, Lut };
+
+struct HlsDesign {
+  std::vector<HlsLayer> layers;  ///< at least one
+  bool streams = false;          ///< io_stream, or else io_parallel
+  bool is_vitis = true;          ///< or else Vivado HLS
+  HlsPart part;
+  double clock_ns = 5;
+  MultiplierBinding binding = MultiplierBinding::ByWidth;
+
+  /// How finely logic is cut into stages: 1 on a Zynq-7000 at 5 ns.
+  double pace() const { return part.logic_delay * 5 / clock_ns; }
+  /// Whether the layers are processes with FIFOs between them, and not one pipeline.
+  bool is_dataflow() const;
+};
+
+}  // namespace dse

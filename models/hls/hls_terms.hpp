@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace dse {
+
+/// What is counted in an hls4ml design. Each has one fitted coefficient.
+// clang-format off
+enum class HlsTerm : std::uint8_t {
+  TreeLuts, ShiftAddLuts, MultiplierLuts, SharingLuts, AccumulatorLuts, InputChoiceLuts,
+  OutputChoiceLuts, SaturationLuts, ComparatorLuts, PoolLuts, LineBufferLuts, WindowChoiceLuts,
+  TableLuts, ControlLuts, PortLuts, VivadoFifoLuts, VitisFifoLuts, RamFifoLuts,
+
+  TreeFfs, DeepTreeFfs, ChainFfs, MultiplierFfs, SharingFfs, StoredMultiplierFfs, InputFfs,
+  AccumulatorFfs, SaturationFfs, ActivationFfs, PoolFfs, WindowFfs, FrameFfs, TableFfs, ProcessFfs,
+  PortFfs, HandOverFfs, VivadoFifoFfs, VitisFifoFfs, RamFifoFfs,
+
+  MultiplierStages, TreeStages, DeepTreeStages, ChainStages, SaturationStages, LoopStages,
+  DeepLoopStages, ActivationStages, TableStages, SoftmaxStages, SoftmaxTreeStages,
+
+  HandOverCycles, DeepHandOverCycles
+};
+
+inline constexpr auto hls_term_names = std::to_array<std::string_view>({
+    "tree_luts", "shift_add_luts", "multiplier_luts", "sharing_luts", "accumulator_luts",
+    "input_choice_luts", "output_choice_luts", "saturation_luts", "comparator_luts", "pool_luts",
+    "line_buffer_luts", "window_choice_luts", "table_luts", "control_luts", "port_luts",
+    "vivado_fifo_luts", "vitis_fifo_luts", "ram_fifo_luts",
+
+    "tree_ffs", "deep_tree_ffs", "chain_ffs", "multiplier_ffs", "sharing_ffs",
+    "stored_multiplier_ffs", "input_ffs", "accumulator_ffs", "saturation_ffs", "activation_ffs",
+    "pool_ffs", "window_ffs", "frame_ffs", "table_ffs", "process_ffs", "port_ffs", "hand_over_ffs",
+    "vivado_fifo_ffs", "vitis_fifo_ffs", "ram_fifo_ffs",
+
+    "multiplier_stages", "tree_stages", "deep_tree_stages", "chain_stages", "saturation_stages",
+    "loop_stages", "deep_loop_stages", "activation_stages", "table_stages", "softmax_stages",
+    "softmax_tree_stages",
+
+    "hand_over_cycles", "deep_hand_over_cycles"});
+// clang-format on
+static_assert(hls_term_names.size() == static_cast<std::size_t>(HlsTerm::DeepHandOverCycles) + 1);
+
+/// The terms that add up to one figure.
+struct HlsTermGroup {
+  HlsTerm first;
+  HlsTerm last;
+};
+inline constexpr HlsTermGroup hls_luts{HlsTerm::TreeLuts, HlsTerm::RamFifoLuts};
+inline constexpr HlsTermGroup hls_ffs{HlsTerm::TreeFfs, HlsTerm::RamFifoFfs};
+inline constexpr HlsTermGroup hls_stages{HlsTerm::MultiplierStages, HlsTerm::SoftmaxTreeStages};
+inline constexpr HlsTermGroup hls_hand_overs{HlsTerm::HandOverCycles, HlsTerm::DeepHandOverCycles};
+
+/// A number for each term: counts, or their coefficients.
+struct HlsTerms {
+  std::array<double, hls_term_names.size()> values{};
+
+  double& operator[](HlsTerm term) { return values[static_cast<std::size_t>(term)]; }
+  std::span<const double> of(HlsTermGroup group) const {
+    const auto first = static_cast<std::size_t>(group.first);
+    return std::span(values).subspan(first, static_cast<std::size_t>(group.last) - first + 1);
+  }
+};
+
+}  // namespace dse
