@@ -5,6 +5,7 @@
 #include "models/hardware/calibration.hpp"
 #include "models/hardware/memories.hpp"
 #include "models/hardware/widths.hpp"
+#include "models/support/integers.hpp"
 
 namespace dse {
 
@@ -28,8 +29,6 @@ void add_memories(Tally& tally, const Board& board, const Memories& memories);
 void add_tables(Tally& tally, const Board& board, const Memories& tables);
 
 /// The adders of a product by a constant: one for each canonical signed digit after the first.
-constexpr int constant_adders(std::uint64_t magnitude) {
-  return std::popcount(magnitude ^ (3 * magnitude)) - 1;
-}
+constexpr int constant_adders(std::uint64_t magnitude) { return signed_digits(magnitude) - 1; }
 
 }  // namespace dse

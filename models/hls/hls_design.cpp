@@ -1,12 +1,11 @@
 #include "models/hls/hls_design.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
-namespace dse {
+#include "models/support/integers.hpp"
 
-int signed_digits(std::uint64_t magnitude) { return std::popcount((3 * magnitude) ^ magnitude); }
+namespace dse {
 
 WeightDigits usual_digits(double count, int width) {
   constexpr int samples = 64;

@@ -32,8 +32,6 @@ struct WeightDigits {
   std::int64_t largest = 0;  ///< magnitude, as an integer
 };
 
-int signed_digits(std::uint64_t magnitude);
-
 /// For `count` weights that are not known: most are small, as trained ones are.
 WeightDigits usual_digits(double count, int width);
 

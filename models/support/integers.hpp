@@ -21,6 +21,11 @@ constexpr int ceil_log2(std::int64_t count) {
   return count <= 1 ? 0 : static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1)));
 }
 
+/// The non-zero digits of a number's canonical signed form, in which a run of ones takes two.
+constexpr int signed_digits(std::uint64_t magnitude) {
+  return std::popcount(magnitude ^ (3 * magnitude));
+}
+
 /// In ascending order.
 inline std::vector<int> divisors(int value) {
   std::vector<int> found;

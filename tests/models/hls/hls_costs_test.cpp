@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include "models/support/integers.hpp"
+
 namespace dse::testing {
 namespace {
 
