@@ -36,11 +36,14 @@ CalibrationRun calibrate_with_progress(const Arguments& arguments) {
 }  // namespace
 
 int run_calibrate(const Arguments& arguments) {
-  if (!arguments.overrides.empty())
-    throw InputError("calibrate reads no study, so --set has nothing to change");
-  if (!arguments.predicted_tables.empty()) return run_hls_prediction(arguments);
   const std::filesystem::path folder =
       arguments.out.empty() ? "results/calibration" : arguments.out;
+  if (!arguments.designs_and_reports.empty()) return run_report_calibration(arguments, folder);
+  if (!arguments.overrides.empty())
+    throw InputError("no design is named, so --set has nothing to change");
+  if (!arguments.predicted_tables.empty()) return run_hls_prediction(arguments);
+  if (!arguments.output.empty())
+    throw InputError("--output needs --predict, or a design and its reports");
   if (!arguments.fitted_tables.empty()) return run_hls_fit(arguments, folder);
   const CalibrationRun run = calibrate_with_progress(arguments);
   for (const auto& [name, text] : run.files) write_file(folder / name, text);

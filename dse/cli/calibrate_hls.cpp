@@ -32,7 +32,7 @@ int run_hls_prediction(const Arguments& arguments) {
   for (const HlsFigure& figure : hls_figures) csv += fmt::format(",{}", figure.column);
   Json designs = Json::array();
   for (const ListedDesign& listed : tables.designs) {
-    const HlsReport report = predict_hls_report(listed.design, shipped_hls_coefficients());
+    const HlsReport report = predict_hls(listed.design, shipped_hls_model().coefficients).whole;
     designs.push_back({{"design_id", listed.id}});
     csv += "\n" + text_cell(listed.id);
     for (const HlsFigure& figure : hls_figures) {
@@ -57,17 +57,21 @@ int run_hls_fit(const Arguments& arguments, const std::filesystem::path& folder)
   const VendorTables tables = read_reported_designs(arguments.fitted_tables);
   print_notes(tables.notes);
   const std::vector<HeldOutPrediction> held_out = predict_by_other_families(tables.designs);
-  write_file(folder / "hls4ml.csv", hls_coefficients_csv(fit_hls_coefficients(tables.designs)));
+  write_file(folder / "hls4ml.csv",
+             hls_model_csv({fit_hls_coefficients(tables.designs), measure_spreads(held_out)}));
   write_file(folder / "hls4ml.svg", hls_validation_plot(held_out));
 
   Json object{{"folder", folder.string()}, {"designs", held_out.size()}};
-  Table table({{"figure", Align::Left}, {"sMAPE"}, {"rank correlation"}});
-  for (const HlsFigure& figure : hls_figures) {
-    const double error = smape(held_out, figure);
-    const double correlation = rank_correlation(held_out, figure);
+  Table table({{"figure", Align::Left}, {"designs"}, {"sMAPE"}, {"rank correlation"}});
+  for (const HlsFigure& figure : all_hls_figures) {
+    const std::vector<HeldOutPrediction> judged = with_figure(held_out, figure);
+    if (judged.empty()) continue;
+    const double error = smape(judged, figure);
+    const double correlation = rank_correlation(judged, figure);
     object["figures"][std::string(figure.column)] = {{"smape", error},
                                                      {"rank_correlation", correlation}};
-    table.add_row({std::string(figure.name), fmt::format("{:.1f}", error),
+    table.add_row({std::string(figure.name), std::to_string(judged.size()),
+                   fmt::format("{:.1f}", error),
                    std::isnan(correlation) ? "-" : fmt::format("{:.2f}", correlation)});
   }
   if (arguments.json) {

@@ -68,14 +68,15 @@ void simulate_flags(CLI::App& app, Arguments& arguments) {
 void emit_flags(CLI::App& app, Arguments& arguments) {
   app.add_option("--to", arguments.emit_target, "What to write")
       ->required()
-      ->transform(CLI::IsMember({"verilog", "vectors"}, CLI::ignore_case));
+      ->transform(CLI::IsMember({"verilog", "hls4ml", "vectors"}, CLI::ignore_case));
   add_path(app, "--out", arguments.out, "DIR", "Where to write it")->required();
   input_flag(app, arguments);
 }
 
 void verify_flags(CLI::App& app, Arguments& arguments) {
-  app.add_option("--hardware", "What runs the design")
-      ->check(CLI::IsMember({"verilator"}, CLI::ignore_case));
+  app.add_option("--hardware", arguments.hardware,
+                 "What runs the design (default: systemc for hls4ml, else verilator)")
+      ->transform(CLI::IsMember({"verilator", "systemc"}, CLI::ignore_case));
   input_flag(app, arguments);
 }
 
@@ -87,11 +88,20 @@ void calibrate_flags(CLI::App& app, Arguments& arguments) {
   add_path(app, "--fit", arguments.fitted_tables, "DIR",
            "Fit hls4ml's costs to the reports in DIR's designs.csv and layers.csv")
       ->excludes("--fresh");
-  CLI::Option* output =
-      add_path(app, "--output", arguments.output, "FILE", "Where the predictions go, as CSV");
-  output->needs(add_path(app, "--predict", arguments.predicted_tables, "DIR",
-                         "Predict the HLS reports of the hls4ml designs in DIR's tables")
-                    ->excludes("--fresh", "--fit", "--out"));
+  add_path(app, "--output", arguments.output, "FILE",
+           "Where the calibration goes, or the predictions as CSV")
+      ->excludes("--fresh", "--fit", "--out");
+  add_path(app, "--predict", arguments.predicted_tables, "DIR",
+           "Predict the HLS reports of the hls4ml designs in DIR's tables")
+      ->excludes("--fresh", "--fit", "--out");
+  app.add_option_function<std::vector<std::string>>(
+         "files",
+         [&](const std::vector<std::string>& files) {
+           arguments.designs_and_reports = {files.begin(), files.end()};
+         },
+         "Designs for hls4ml, each followed by its vendor reports or its project's folder")
+      ->type_name("")
+      ->excludes("--fresh", "--fit", "--predict");
 }
 
 struct Command {
@@ -115,17 +125,18 @@ constexpr std::array commands{
     Command{"simulate", "DESIGN", "Simulate in SystemC: values, cycles, stalls and FIFO peaks",
             "dse simulate results/cifar10/designs/d001.yaml --vcd waves.vcd", simulate_flags,
             run_simulate},
-    Command{"emit", "DESIGN", "Write Verilog, or golden vectors for your own hardware",
+    Command{"emit", "DESIGN", "Write Verilog, an hls4ml project, or golden vectors",
             "dse emit results/cifar10/designs/d001.yaml --to verilog --out fastest", emit_flags,
             run_emit},
-    Command{"verify", "DESIGN", "Run the Verilog, and compare every layer's bits",
+    Command{"verify", "DESIGN", "Run the hardware, and compare every layer's bits",
             "dse verify results/cifar10/designs/d001.yaml --hardware verilator", verify_flags,
             run_verify},
     Command{"synth", "DESIGN", "Show Yosys's counts beside the estimate",
             "dse synth results/cifar10/designs/d001.yaml", no_flags, run_synth},
     Command{"calibrate", nullptr,
-            "Fit the estimates to Yosys or HLS reports, or predict such reports",
-            "dse calibrate --out calibration", calibrate_flags, run_calibrate},
+            "Fit the estimates to Yosys or to vendor reports, or predict such reports",
+            "dse calibrate design.yaml myproject_csynth.xml --output mine.yaml", calibrate_flags,
+            run_calibrate},
 };
 
 void add_command(CLI::App& program, const Command& command, Arguments& arguments) {

@@ -37,7 +37,10 @@ struct Arguments {
   // emit
   std::string emit_target;
 
+  // verify
+  std::string hardware;
   // calibrate
+  std::vector<std::filesystem::path> designs_and_reports;
   bool fresh = false;
   std::filesystem::path fitted_tables;
   std::filesystem::path predicted_tables;
@@ -59,6 +62,7 @@ int run_verify(const Arguments& arguments);
 int run_synth(const Arguments& arguments);
 int run_calibrate(const Arguments& arguments);
 int run_hls_fit(const Arguments& arguments, const std::filesystem::path& folder);
+int run_report_calibration(const Arguments& arguments, const std::filesystem::path& folder);
 int run_hls_prediction(const Arguments& arguments);
 
 }  // namespace dse

@@ -5,24 +5,38 @@
 #include "dse/cli/commands.hpp"
 #include "dse/cli/inputs.hpp"
 #include "dse/cli/output.hpp"
+#include "dse/emit/hls4ml/hls_project.hpp"
 #include "dse/emit/project.hpp"
 #include "dse/report/warnings.hpp"
 #include "models/support/error.hpp"
 
 namespace dse {
+namespace {
+
+Files project(const Arguments& arguments, const LoadedDesign& loaded) {
+  const Design& design = loaded.design;
+  if (arguments.emit_target == "hls4ml") {
+    if (!design.hls4ml) {
+      throw InputError(
+          "hls4ml has factors and casts of its own, so its design needs `target: hls4ml`; sweep "
+          "the study with --set target=hls4ml");
+    }
+    return hls4ml_project(design, loaded.provenance.softmax, golden_images(arguments, loaded));
+  }
+  require_hardware(design);
+  const Golden golden = golden_values(design, golden_images(arguments, loaded));
+  return arguments.emit_target == "verilog" ? verilog_project(design, golden)
+                                            : vectors_project(design, golden);
+}
+
+}  // namespace
 
 int run_emit(const Arguments& arguments) {
   const LoadedDesign loaded = load_design(arguments.file, arguments.overrides);
   require_weights(loaded, "emit");
   print_notes(loaded.notes);
-  const Design& design = loaded.design;
-  const bool is_verilog = arguments.emit_target == "verilog";
-  const Files files = located({arguments.file}, [&] {
-    require_hardware(design);
-    const Golden golden = golden_values(design, golden_images(arguments, loaded));
-    return is_verilog ? verilog_project(design, golden) : vectors_project(design, golden);
-  });
-  if (is_verilog) print_notes(hardware_warnings(design));
+  const Files files = located({arguments.file}, [&] { return project(arguments, loaded); });
+  if (arguments.emit_target != "vectors") print_warnings(hardware_warnings(loaded.design));
   write_files(files, arguments.out);
 
   if (arguments.json) {

@@ -4,16 +4,34 @@
 
 #include "dse/cli/commands.hpp"
 #include "dse/cli/output.hpp"
+#include "dse/report/hls_records.hpp"
+#include "dse/report/hls_summaries.hpp"
 #include "dse/report/records.hpp"
 #include "dse/report/summaries.hpp"
+#include "models/hls/cautions.hpp"
 #include "models/support/error.hpp"
 
 namespace dse {
+namespace {
+
+int estimate_for_hls4ml(const Arguments& arguments, const Design& design) {
+  const HlsEstimate estimate = estimate_hls(design);
+  print_warnings(synthesis_cliffs(design, estimate));
+  if (arguments.json) {
+    print_json(hls_figures_json(design, estimate, nullptr));
+  } else {
+    print_output(hls_figures_summary(design, estimate, false));
+  }
+  return status_success;
+}
+
+}  // namespace
 
 int run_estimate(const Arguments& arguments) {
   const LoadedDesign loaded = load_design(arguments.file, arguments.overrides);
   print_notes(loaded.notes);
   const Design& design = loaded.design;
+  if (design.hls4ml) return estimate_for_hls4ml(arguments, design);
   const Pipeline pipeline = located({arguments.file}, [&] { return build_pipeline(design); });
   const Figures figures = estimate(design, pipeline);
   if (arguments.json) {

@@ -10,30 +10,53 @@
 #include "dse/study/options.hpp"
 #include "dse/study/plan.hpp"
 #include "models/hardware/folding.hpp"
+#include "models/hls/graph.hpp"
+#include "models/hls/rules.hpp"
 
 namespace dse {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
+struct LegalFactors {
+  std::vector<std::int64_t> reuse;
+  std::vector<std::int64_t> parallel;
+};
+
 /// What there is to show of a plan.
 struct Outline {
   const Network& network;
   std::vector<const Variant*> precisions;  ///< the first variant of each
   Io io = Io::Stream;                      ///< parallel if any variant's is: it allows more
+  const HlsGraph* hls4ml = nullptr;        ///< of such a variant, if that is the target
 
   explicit Outline(const Plan& plan) : network(plan.variants.front().space.base.network()) {
     for (const Variant& variant : plan.variants) {
       const Design& base = variant.space.base;
       if (base.io == Io::Parallel) io = Io::Parallel;
-      if (precisions.empty() || precisions.back()->space.base.arithmetic != base.arithmetic) {
+      if (base.io == io) hls4ml = base.hls4ml.get();
+      if (precisions.empty() || precisions.back()->precision != variant.precision) {
         precisions.push_back(&variant);
       }
     }
   }
 
+  /// For hls4ml, the reuse factors are those of the Resource strategy.
+  LegalFactors factors(int layer, Datapath datapath) const {
+    if (hls4ml == nullptr) {
+      const Workload work = workload(network, layer, datapath);
+      const std::vector<int> parallel = legal_parallel(work, io);
+      return {legal_reuse(work), {parallel.begin(), parallel.end()}};
+    }
+    HlsStep step = *multiplying_step(hls4ml->layers[layer].steps);
+    step.datapath = datapath;
+    return {resource_reuse_factors(step, hls4ml->dialect), parallel_factors(step, hls4ml->dialect)};
+  }
+
   /// Nothing if Winograd applies at one of the precisions. A float model is judged on its shapes.
   std::optional<std::string> why_not_winograd(int layer) const {
+    if (hls4ml != nullptr)
+      return hls_winograd_obstacle(*multiplying_step(hls4ml->layers[layer].steps), hls4ml->dialect);
     std::optional<std::string> why;
     for (const Variant* variant : precisions) {
       const Arithmetic& arithmetic = *variant->space.base.arithmetic;
@@ -89,8 +112,8 @@ FormatNames format_names(const Variant& variant, int layer) {
 // JSON.
 
 Json factors_json(const Outline& outline, int layer, Datapath datapath) {
-  const Workload work = workload(outline.network, layer, datapath);
-  return {{"reuse", legal_reuse(work)}, {"parallel", legal_parallel(work, outline.io)}};
+  const auto [reuse, parallel] = outline.factors(layer, datapath);
+  return {{"reuse", reuse}, {"parallel", parallel}};
 }
 
 Json formats_json(const Outline& outline, int layer) {
@@ -205,9 +228,9 @@ std::string factor_table(const Outline& outline) {
   for (int index = 0; index < outline.network.size(); ++index) {
     const Layer& layer = outline.network.layers[index];
     const auto add_factors = [&](const std::string& name, const char* path, Datapath datapath) {
-      const Workload work = workload(outline.network, index, datapath);
-      table.add_row({name, path, fmt::to_string(fmt::join(legal_parallel(work, outline.io), " ")),
-                     fmt::to_string(fmt::join(legal_reuse(work), " "))});
+      const auto [reuse, parallel] = outline.factors(index, datapath);
+      table.add_row({name, path, fmt::to_string(fmt::join(parallel, " ")),
+                     fmt::to_string(fmt::join(reuse, " "))});
     };
     if (layer.kind == LayerKind::Dense) add_factors(layer.name, "dense", Datapath::Im2col);
     if (layer.kind != LayerKind::Convolution) continue;
@@ -252,6 +275,10 @@ void print_text(const Outline& outline) {
   }
   print_output(fmt::format("\nLegal factors, with io: {}\n{}",
                            io_words[static_cast<std::size_t>(outline.io)], factor_table(outline)));
+  if (outline.hls4ml != nullptr && !outline.hls4ml->dialect.is_quartus()) {
+    print_output(
+        "These reuse factors are for the Resource strategy. The Latency strategy takes any.\n");
+  }
 }
 
 }  // namespace

@@ -25,6 +25,10 @@ void print_notes(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", note);
 }
 
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+}
+
 void save_outputs(const std::filesystem::path& file, const Network& network, const Batch& values) {
   if (network.outputs.empty()) save_batch(file, values, network.layers.back().layout);
   for (const Output& output : network.outputs) {

@@ -19,6 +19,9 @@ void print_json(const nlohmann::ordered_json& object);
 /// Prints each as "note: ..." on standard error.
 void print_notes(const std::vector<std::string>& notes);
 
+/// Likewise, as "warning: ...".
+void print_warnings(const std::vector<std::string>& warnings);
+
 /// Writes the last layer's values to `file`. Of several outputs that gets the main one, and each
 /// other goes beside it, with "_NAME" before the extension.
 void save_outputs(const std::filesystem::path& file, const Network& network, const Batch& values);

@@ -5,9 +5,12 @@
 #include "dse/cli/commands.hpp"
 #include "dse/cli/inputs.hpp"
 #include "dse/cli/output.hpp"
+#include "dse/report/hls_records.hpp"
+#include "dse/report/hls_summaries.hpp"
 #include "dse/report/records.hpp"
 #include "dse/report/summaries.hpp"
 #include "dse/report/table.hpp"
+#include "models/hls/cautions.hpp"
 #include "models/layers/inference.hpp"
 #include "models/support/error.hpp"
 #include "sim/systems/simulation.hpp"
@@ -34,29 +37,37 @@ struct ValueRun {
   std::int64_t mismatches = 0;  ///< values that differ from the reference
 };
 
-/// Runs images from DRAM to DRAM, and compares what arrives with the reference.
-ValueRun run_images(const Arguments& arguments, const Design& design, const Pipeline& pipeline,
-                    const Batch& images) {
+/// Sends images through `run`, which returns the cycles and the outputs, and compares what arrives
+/// with the reference.
+ValueRun run_images(const Arguments& arguments, const Design& design, const Batch& images,
+                    const auto& run) {
   const Arithmetic& arithmetic = *design.arithmetic;
   const std::vector<Raw> raw =
       images.count > 0 ? cast_images(arithmetic, images.values) : std::vector<Raw>{};
-  const Run run = run_dataflow(design, pipeline,
-                               {.frames = std::max<std::int64_t>(images.count, 1),
-                                .images = raw,
-                                .through_dma = true,
-                                .stall_seed = arguments.stall_seed,
-                                .vcd = arguments.vcd});
-  ensure(run.deadlock.empty(), "a design that ran before has deadlocked");
-  ValueRun result{.cycles = run.total_cycles};
+  const auto [cycles, outputs] = run(RunOptions{.frames = std::max<std::int64_t>(images.count, 1),
+                                                .images = raw,
+                                                .through_dma = true,
+                                                .stall_seed = arguments.stall_seed,
+                                                .vcd = arguments.vcd});
+  ValueRun result{.cycles = cycles};
   if (images.count == 0) return result;
 
   result.outputs = infer(arithmetic, images).outputs;
   const std::vector<double> reference = std::exchange(
-      result.outputs.values, to_real(arithmetic, design.network().size() - 1, run.outputs));
+      result.outputs.values, to_real(arithmetic, design.network().size() - 1, outputs));
   for (std::size_t index = 0; index < reference.size(); ++index) {
     result.mismatches += reference[index] != result.outputs.values[index] ? 1 : 0;
   }
+  if (!arguments.output.empty()) save_outputs(arguments.output, design.network(), result.outputs);
   return result;
+}
+
+Json values_json(std::int64_t frames, Cycles total_cycles, const ValueRun& values) {
+  return {{"frames", frames},
+          {"total_cycles", total_cycles},
+          {"images", values.outputs.count},
+          {"image_cycles", values.cycles},
+          {"mismatches", values.mismatches}};
 }
 
 Json simulation_json(const Simulation& simulation, const Pipeline& pipeline,
@@ -65,28 +76,21 @@ Json simulation_json(const Simulation& simulation, const Pipeline& pipeline,
   for (int index = 0; index < pipeline.size(); ++index) {
     const NodeRun& run = simulation.run.nodes[index];
     Json& entry = node_entry(object, simulation.design, index);
-    entry.update({{"busy_cycles", run.activity[StageState::Busy]},
-                  {"starved_cycles", run.activity[StageState::Starved]},
-                  {"blocked_cycles", run.activity[StageState::Blocked]},
-                  {"idle_cycles", run.activity[StageState::Idle]}});
+    entry.update(activity_json(run.activity));
     for (std::size_t port = 0; port < run.fifo_peak_tokens.size(); ++port) {
       entry["fifos"][port]["peak_pixels"] =
           run.fifo_peak_tokens[port] * pipeline.nodes[index].inputs[port].stream.beat.pixels();
     }
   }
-  object.update({{"frames", simulation.frames},
-                 {"total_cycles", simulation.run.total_cycles},
-                 {"images", values.outputs.count},
-                 {"image_cycles", values.cycles},
-                 {"mismatches", values.mismatches}});
+  object.update(values_json(simulation.frames, simulation.run.total_cycles, values));
   return object;
 }
 
-std::string values_line(const ValueRun& values) {
+std::string values_line(const ValueRun& values, std::string_view end) {
   const std::int64_t images = values.outputs.count;
   if (images == 0) return "The simulation carried no values.";
-  return fmt::format("{} {} went from DRAM to DRAM in {} cycles; {} from the reference.",
-                     with_commas(images), images == 1 ? "image" : "images",
+  return fmt::format("{0} {1} went from {2} to {2} in {3} cycles; {4} from the reference.",
+                     with_commas(images), images == 1 ? "image" : "images", end,
                      with_commas(values.cycles),
                      values.mismatches == 0 ? "no bit differs"
                                             : with_commas(values.mismatches) + " values differ");
@@ -101,12 +105,33 @@ int report_deadlock(const Arguments& arguments, const Design& design, const Dead
   return status_failed_check;
 }
 
+int simulate_for_hls4ml(const Arguments& arguments, const Design& design, const Batch& images) {
+  HlsEstimate estimate = estimate_hls(design);
+  print_warnings(synthesis_cliffs(design, estimate));
+  const HlsRun steady = simulate_hls(design, estimate);
+  const ValueRun values = run_images(arguments, design, images, [&](const RunOptions& options) {
+    HlsRun run = run_hls(design, estimate, options);
+    return std::pair(run.completions.back(), std::move(run.layers.back()));
+  });
+  if (arguments.json) {
+    Json object = hls_figures_json(design, estimate, &steady);
+    object.update(values_json(std::ssize(steady.completions), steady.total_cycles, values));
+    print_json(object);
+  } else {
+    print_output(fmt::format("{}\n{}{}\n", hls_activity_summary(estimate, steady),
+                             hls_figures_summary(design, estimate, true),
+                             values_line(values, "port")));
+  }
+  return values.mismatches == 0 ? status_success : status_failed_check;
+}
+
 }  // namespace
 
 int run_simulate(const Arguments& arguments) {
   const LoadedDesign loaded = load_design(arguments.file, arguments.overrides);
   print_notes(loaded.notes);
   const Batch images = images_to_run(arguments, loaded);
+  if (loaded.design.hls4ml) return simulate_for_hls4ml(arguments, loaded.design, images);
   const auto outcome = located({arguments.file}, [&] { return simulate(loaded.design); });
   if (const auto* deadlock = std::get_if<Deadlock>(&outcome))
     return report_deadlock(arguments, loaded.design, *deadlock);
@@ -114,14 +139,17 @@ int run_simulate(const Arguments& arguments) {
   const auto& simulation = std::get<Simulation>(outcome);
   const Design& design = simulation.design;
   const Pipeline pipeline = build_pipeline(design);
-  const ValueRun values = run_images(arguments, design, pipeline, images);
-  if (!arguments.output.empty()) save_outputs(arguments.output, design.network(), values.outputs);
+  const ValueRun values = run_images(arguments, design, images, [&](const RunOptions& options) {
+    Run run = run_dataflow(design, pipeline, options);
+    ensure(run.deadlock.empty(), "a design that ran before has deadlocked");
+    return std::pair(run.total_cycles, std::move(run.outputs));
+  });
   if (arguments.json) {
     print_json(simulation_json(simulation, pipeline, values));
   } else {
     print_output(fmt::format("{}\n{}{}\n", activity_summary(simulation, pipeline),
                              figures_summary(design, pipeline, simulation.figures, true),
-                             values_line(values)));
+                             values_line(values, "DRAM")));
   }
   return values.mismatches == 0 ? status_success : status_failed_check;
 }

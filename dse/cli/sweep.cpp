@@ -8,6 +8,7 @@
 #include "dse/cli/inputs.hpp"
 #include "dse/cli/output.hpp"
 #include "dse/cli/progress.hpp"
+#include "dse/emit/hls4ml/hls_project.hpp"
 #include "dse/emit/project.hpp"
 #include "dse/report/records.hpp"
 #include "dse/report/results_folder.hpp"
@@ -47,6 +48,7 @@ Json sweep_json(const Plan& plan, const Sweep& result, const std::filesystem::pa
               {"has_weights", plan.variants.front().space.base.network().has_weights},
               {"accuracy", accuracy_json(plan)},
               {"front", Json::array()}};
+  if (result.configured) object["config"] = point_json(*result.configured);
   if (result.front.empty()) {
     object["failure"] = result.failure;
     return object;
@@ -70,20 +72,24 @@ auto with_progress(const Arguments& arguments, const auto& action) {
 }
 
 /// Nothing for a network without weights.
-Files recommended_verilog(const Arguments& arguments, const LoadedDesign& recommended) {
+Files recommended_project(const Arguments& arguments, const LoadedDesign& recommended) {
   const Design& design = recommended.design;
   if (!design.network().has_weights) return {};
+  if (design.hls4ml)
+    return hls4ml_project(design, recommended.provenance.softmax,
+                          golden_images(arguments, recommended));
   return verilog_project(design, golden_values(design, golden_images(arguments, recommended)));
 }
 
 std::string folder_line(const Plan& plan, const Point& recommended,
                         const std::filesystem::path& folder) {
+  const char* project = recommended.design.hls4ml ? "hls4ml project" : "Verilog";
   return fmt::format(
       "pareto.csv, pareto.svg and designs/ are in {}; recommended/ has {}.\n", folder.string(),
       recommended.design.network().has_weights
-          ? "the Verilog of " + recommended.id
-          : fmt::format("only the design.yaml of {}, since Verilog needs weights: {}",
-                        recommended.id, missing_weights_advice(plan.provenance)));
+          ? fmt::format("the {} of {}", project, recommended.id)
+          : fmt::format("only the design.yaml of {}, since the {} needs weights: {}",
+                        recommended.id, project, missing_weights_advice(plan.provenance)));
 }
 
 }  // namespace
@@ -94,8 +100,7 @@ int run_sweep(const Arguments& arguments) {
     return load_plan(arguments.file, arguments.overrides, report);
   });
   print_notes(plan.notes);
-  for (const std::string& warning : accuracy_warnings(plan))
-    fmt::print(stderr, "warning: {}\n", warning);
+  print_warnings(accuracy_warnings(plan));
   const std::filesystem::path folder =
       arguments.out.empty() ? "results" / std::filesystem::path(plan.name) : arguments.out;
   check_writable(folder);
@@ -110,7 +115,13 @@ int run_sweep(const Arguments& arguments) {
   } else {
     const LoadedDesign recommended{result.front[result.highlights.recommended].design,
                                    plan.provenance};
-    write_results(plan, result, recommended_verilog(arguments, recommended), folder);
+    write_results(plan, result, recommended_project(arguments, recommended), folder);
+    if (recommended.design.hls4ml) print_warnings(hardware_warnings(recommended.design));
+    if (std::ranges::any_of(result.front, &Point::has_cliff)) {
+      print_notes(
+          {"on a design with a cliff, synthesis may fail or take many hours; `dse estimate` names "
+           "the cause"});
+    }
   }
   if (arguments.json) {
     if (!plan.variants.front().accuracy) fmt::print(stderr, "{}", accuracy_summary(plan));

@@ -8,6 +8,7 @@
 #include "dse/emit/project.hpp"
 #include "dse/report/records.hpp"
 #include "dse/report/table.hpp"
+#include "dse/verify/hls_verification.hpp"
 #include "dse/verify/verification.hpp"
 #include "models/support/error.hpp"
 #include "models/support/process.hpp"
@@ -21,7 +22,7 @@ Json verification_json(const Design& design, const Verification& result) {
   const std::optional<int> wrong = result.first_wrong_layer();
   Json object{{"passed", result.passed()},
               {"first_mismatch", wrong ? Json(network.layers[*wrong].name) : Json()},
-              {"hardware", "verilator"},
+              {"hardware", design.hls4ml ? "systemc" : "verilator"},
               {"frames", result.frames},
               {"latency_cycles", cycles(result.latency)},
               {"interval_cycles", cycles(result.interval)},
@@ -64,17 +65,18 @@ std::string verification_text(const Design& design, const Verification& result) 
                    with_commas(check.wrong_values), with_commas(check.wrong_bits)});
   }
   const std::string cycles =
-      fmt::format("Verilator measured a latency of {} cycles and an interval of {}.\n",
-                  with_commas(result.latency), with_commas(result.interval));
+      fmt::format("{} measured a latency of {} cycles and an interval of {}.\n",
+                  design.hls4ml ? "SystemC" : "Verilator", with_commas(result.latency),
+                  with_commas(result.interval));
   return table.text() + "\n" + (result.latency > 0 ? cycles : "") + verdict(design, result);
 }
 
-}  // namespace
-
-int run_verify(const Arguments& arguments) {
-  const LoadedDesign loaded = load_design(arguments.file, arguments.overrides);
-  require_weights(loaded, "verify");
-  print_notes(loaded.notes);
+Verification verify_in_verilator(const Arguments& arguments, const LoadedDesign& loaded) {
+  if (arguments.hardware == "systemc") {
+    throw InputError(
+        "this version verifies its own Verilog in Verilator only; `dse simulate` compares "
+        "SystemC's outputs");
+  }
   const Design& design = loaded.design;
   const TemporaryFolder folder;
   const Golden golden = located({arguments.file}, [&] {
@@ -85,13 +87,37 @@ int run_verify(const Arguments& arguments) {
   });
 
   std::fputs("building with Verilator...\n", stderr);
-  const Verification result =
+  Verification result =
       verify_rtl(design, golden, VerilatedBench(folder.path(), arguments.threads));
   if (result.stalled_node)
     fmt::print(stderr, "{}\n`dse simulate` tells whether a FIFO is too shallow.\n", result.hang);
   if (result.frames < design.dma.frames_per_transfer) {
     print_notes({"a whole transfer would take too long, so TLAST was only seen to stay low"});
   }
+  return result;
+}
+
+Verification verify_in_systemc(const Arguments& arguments, const LoadedDesign& loaded) {
+  if (arguments.hardware == "verilator") {
+    throw InputError(
+        "a design for hls4ml has no Verilog before HLS; use --hardware systemc, or run the emitted "
+        "build.py for hls4ml's C simulation");
+  }
+  return located({arguments.file}, [&] {
+    return verify_hls(loaded.design,
+                      golden_values(loaded.design, golden_images(arguments, loaded)));
+  });
+}
+
+}  // namespace
+
+int run_verify(const Arguments& arguments) {
+  const LoadedDesign loaded = load_design(arguments.file, arguments.overrides);
+  require_weights(loaded, "verify");
+  print_notes(loaded.notes);
+  const Design& design = loaded.design;
+  const Verification result =
+      design.hls4ml ? verify_in_systemc(arguments, loaded) : verify_in_verilator(arguments, loaded);
   if (arguments.json) {
     print_json(verification_json(design, result));
   } else {

@@ -37,14 +37,17 @@ void draw_figure(Svg& svg, Position corner, std::span<const HeldOutPrediction> p
 
 std::string hls_validation_plot(std::span<const HeldOutPrediction> predictions) {
   constexpr double top = 48;
-  Svg svg(page_width, top + 3 * panel_pitch.y);
+  Svg svg(page_width, top + 5 * panel_pitch.y);
   svg.text({left_edge, 26},
-           fmt::format("HLS reports of {} hls4ml designs, each predicted without its family",
+           fmt::format("Vendor reports of {} hls4ml designs, each predicted without its family",
                        predictions.size()),
            R"(font-size="16" font-weight="bold")");
   Position corner{left_edge, top};
-  for (const HlsFigure& figure : hls_figures) {
-    draw_figure(svg, corner, predictions, figure);
+  for (const HlsFigure& figure : all_hls_figures) {
+    const std::vector<HeldOutPrediction> shown =
+        with_figure({predictions.begin(), predictions.end()}, figure);
+    if (shown.empty()) continue;
+    draw_figure(svg, corner, shown, figure);
     corner = corner.x == left_edge ? Position{left_edge + panel_pitch.x, corner.y}
                                    : Position{left_edge, corner.y + panel_pitch.y};
   }

@@ -43,6 +43,11 @@ void draw_recommended(Svg& svg, Position at) {
   svg.star(at, 10, 9, 3.8, R"(fill="#f0e442" stroke="#222")");
 }
 
+void draw_configured(Svg& svg, Position at) {
+  svg.star(at, 8, 8, 7, R"(fill="white" stroke="#222" stroke-width="1.5")");
+  svg.circle(at, 2.5, R"(fill="#222")");
+}
+
 std::string series_label(const Variant& variant) {
   return variant.precision + (variant.accuracy
                                   ? fmt::format(", top-1 {:.1f}%", 100 * variant.accuracy->top1)
@@ -54,13 +59,16 @@ class Plot {
   Plot(const Plan& plan, const Sweep& sweep)
       : plan_(plan), sweep_(sweep), design_(sweep.front.front().design), budget_(budget(design_)) {
     for (const Point& point : sweep.front) {
-      if (series_of(point) == series_.size()) series_.push_back(point.variant);
+      if (series_of(point) < series_.size()) continue;
+      series_.push_back(
+          &*std::ranges::find(plan.variants, point.variant->precision, &Variant::precision));
     }
     std::ranges::sort(series_);
     std::ranges::copy_if(sweep.uniform, std::back_inserter(uniform_), [&](const Point& point) {
       const auto worst = worst_excess(point.figures.resources, budget_);
       return !worst || load(point.figures.resources, budget_, *worst) < most_overrun;
     });
+    if (sweep.configured) configured_ = {*sweep.configured};
   }
 
   std::string draw() const {
@@ -70,8 +78,8 @@ class Plot {
       resources.pop_back();
     }
     const double top =
-        legend_top +
-        legend_line * static_cast<double>(1 + ceil_div(series_.size(), legend_columns()));
+        legend_top + legend_line * static_cast<double>(1 + configured_.size() +
+                                                       ceil_div(series_.size(), legend_columns()));
     const bool shows_accuracy = series_.front()->held_out.has_value();
     const std::size_t first_resource = shows_accuracy ? 2 : 0;
     const std::size_t panels = first_resource + resources.size();
@@ -98,7 +106,10 @@ class Plot {
       draw_panel(svg, resources[index], corner(first_resource + index));
     }
     svg.text({left_edge, height - 10},
-             "Latency is from DRAM to DRAM. Resources are estimates, fitted to Yosys.",
+             design_.hls4ml
+                 ? "For hls4ml. Latency is from port to port. Resources are predicted for after "
+                   "synthesis, from vendor reports."
+                 : "Latency is from DRAM to DRAM. Resources are estimates, fitted to Yosys.",
              R"(font-size="11" fill="#666")");
     return svg.finish();
   }
@@ -132,11 +143,15 @@ class Plot {
     draw_uniform(svg, entry(390, 0, "one reuse for all layers"));
     const Position limit = entry(585, 0, "usable share of the board");
     svg.line({limit.x - 8, limit.y}, {limit.x + 8, limit.y}, limit_style);
+    for (const Point& point : configured_)
+      draw_configured(svg, entry(0, 1, "your " + series_label(*point.variant)));
+
     const std::size_t columns = legend_columns();
     for (std::size_t series = 0; series < series_.size(); ++series) {
       const double x = (page_width - left_edge) * static_cast<double>(series % columns) /
                        static_cast<double>(columns);
-      const Position at = entry(x, 1 + series / columns, series_label(*series_[series]));
+      const Position at =
+          entry(x, 1 + configured_.size() + series / columns, series_label(*series_[series]));
       svg.line({at.x - 8, at.y}, {at.x + 8, at.y},
                fmt::format(R"(stroke="{}" stroke-width="3")", colour(series)));
     }
@@ -173,7 +188,7 @@ class Plot {
     };
     std::vector<double> latencies;
     std::vector<double> amounts{static_cast<double>(budget_[resource])};
-    for (const auto* points : {&sweep_.front, &uniform_}) {
+    for (const auto* points : {&sweep_.front, &uniform_, &configured_}) {
       std::ranges::transform(*points, std::back_inserter(latencies), &Point::latency_us);
       std::ranges::transform(*points, std::back_inserter(amounts), amount);
     }
@@ -205,6 +220,7 @@ class Plot {
       svg.line(stairs, fmt::format(R"(stroke="{}" stroke-width="1.4")", colour(series)));
     }
     draw_designs(svg, place);
+    for (const Point& point : configured_) draw_configured(svg, place(point));
   }
 
   void draw_designs(Svg& svg, const auto& place) const {
@@ -223,6 +239,7 @@ class Plot {
   Resources budget_;
   std::vector<const Variant*> series_;  ///< one for each precision
   std::vector<Point> uniform_;
+  std::vector<Point> configured_;  ///< the user's own design, if there is one
 };
 
 }  // namespace

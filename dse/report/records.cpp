@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "dse/report/hls_records.hpp"
+#include "dse/search/targets.hpp"
 #include "models/hardware/calibration.hpp"
 
 namespace dse {
@@ -67,8 +69,7 @@ Json resources_json(const Board& board, const Resources& resources) {
   return counts;
 }
 
-Json figures_json(const Design& design, const Pipeline& pipeline, const Figures& figures,
-                  bool is_simulated) {
+Json totals_json(const Design& design, const Figures& figures, bool is_simulated) {
   Json object{{"source", source_name(is_simulated)}};
   object.update(timing_json({.design = design, .figures = figures}));
   if (!design.network().has_weights) object["top1"] = nullptr;
@@ -76,8 +77,21 @@ Json figures_json(const Design& design, const Pipeline& pipeline, const Figures&
                  {"fits", !worst_excess(figures.resources, budget(design))},
                  {"resources", resources_json(*design.board, figures.resources)},
                  {"available", resources_json(*design.board, budget(design))},
-                 {"clock_validated", design.clock_mhz <= validated_clock_mhz},
-                 {"bottleneck", node_name(design, pipeline.nodes[figures.bottleneck()])},
+                 {"bottleneck", name_of_node(design, figures.bottleneck())}});
+  return object;
+}
+
+Json activity_json(const Activity& activity) {
+  return {{"busy_cycles", activity[StageState::Busy]},
+          {"starved_cycles", activity[StageState::Starved]},
+          {"blocked_cycles", activity[StageState::Blocked]},
+          {"idle_cycles", activity[StageState::Idle]}};
+}
+
+Json figures_json(const Design& design, const Pipeline& pipeline, const Figures& figures,
+                  bool is_simulated) {
+  Json object = totals_json(design, figures, is_simulated);
+  object.update({{"clock_validated", design.clock_mhz <= validated_clock_mhz},
                  {"dma_length_bits", pipeline.transfers.length_bits},
                  {"layers", Json::array()},
                  {"ports", Json::array()}});
@@ -110,6 +124,7 @@ Json point_json(const Point& point) {
   row.update({{"weight_bits", weight_bits(*point.design.arithmetic)},
               {"precision", point.variant->precision},
               {"source", source_name(point.is_simulated)}});
+  if (point.design.hls4ml) row.update(hls_point_json(point.design));
   return row;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "dse/search/sweep.hpp"
+#include "sim/parts/activity.hpp"
 
 namespace dse {
 
@@ -11,6 +12,11 @@ using Json = nlohmann::ordered_json;
 
 /// lut, ff, dsp, bram18 and uram. An Intel part leaves bram18 null, and adds alm and ram_blocks.
 Json resources_json(const Board& board, const Resources& resources);
+
+/// The figures of a whole design, for any target.
+Json totals_json(const Design& design, const Figures& figures, bool is_simulated);
+
+Json activity_json(const Activity& activity);
 
 /// What `estimate` and `simulate` share. `layers` has the network's layers after its input; `ports`
 /// has the stages at either end. Together they add up to the totals.

@@ -77,6 +77,10 @@ void write_results(const Plan& plan, const Sweep& sweep, Files recommended,
       write_file(draft.path() / "designs" / (point.id + ".yaml"),
                  design_yaml(point.design, plan.provenance, folder / "designs"));
     }
+    if (sweep.configured) {
+      write_file(draft.path() / "designs/config.yaml",
+                 design_yaml(sweep.configured->design, plan.provenance, folder / "designs"));
+    }
     write_file(draft.path() / "pareto.svg", pareto_svg(plan, sweep));
     write_file(draft.path() / "pareto.csv", pareto_csv(sweep));
     const FolderLock lock(folder);

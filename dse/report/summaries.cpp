@@ -6,7 +6,8 @@
 #include <cmath>
 #include <map>
 
-#include "dse/report/table.hpp"
+#include "dse/report/cells.hpp"
+#include "dse/report/hls_summaries.hpp"
 #include "dse/report/warnings.hpp"
 #include "dse/search/verdict.hpp"
 
@@ -14,8 +15,6 @@ namespace dse {
 namespace {
 
 constexpr int further_rows = 8;
-constexpr auto no_weights_line =
-    "Accuracy is unknown: the network has no weights, so widths and costs are the worst case.\n";
 
 std::string caveats(const Design& design) {
   const std::optional<std::string> clock = clock_warning(design);
@@ -29,25 +28,7 @@ std::string host_note(const Dma& dma) {
       dma.frames_per_transfer, dma.frames_per_transfer == 1 ? "image" : "images");
 }
 
-/// Three digits at least, and no exponent.
-std::string readable(double value) {
-  return value >= 100 ? with_commas(std::llround(value)) : fmt::format("{:.3g}", value);
-}
-
 std::string percentage(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
-
-std::vector<Column> with_resource_columns(std::vector<Column> columns, const Board& board) {
-  for (const Resource resource : resources_of(board)) {
-    columns.push_back({resource_name(board, resource)});
-  }
-  return columns;
-}
-
-std::vector<std::string> with_resource_cells(std::vector<std::string> cells, const Board& board,
-                                             const Resources& used) {
-  for (const Resource resource : resources_of(board)) cells.push_back(with_commas(used[resource]));
-  return cells;
-}
 
 /// The highlights, and the smallest design of each of a few bands of latency, by index.
 std::map<std::size_t, std::string> rows_to_show(const Sweep& sweep) {
@@ -70,6 +51,20 @@ std::map<std::size_t, std::string> rows_to_show(const Sweep& sweep) {
     rows[index] += (rows[index].empty() ? "" : ", ") + std::string(role);
   }
   return rows;
+}
+
+std::vector<std::string> point_cells(const Point& point, std::string role) {
+  const Design& design = point.design;
+  std::string precision = point.variant->precision;
+  if (design.hls4ml) precision += design.io == Io::Stream ? ", stream" : ", parallel";
+  if (point.has_cliff) role += role.empty() ? "cliff" : ", cliff";
+  std::vector<std::string> cells = with_resource_cells(
+      {point.id, precision, readable(point.latency_us()), readable(point.fps())}, *design.board,
+      point.figures.resources);
+  const std::optional<double> top1 = point.top1();
+  cells.insert(cells.end(), {top1 ? percentage(*top1) : "-",
+                             point.is_simulated ? "simulated" : "estimated", role});
+  return cells;
 }
 
 std::string exactness(const Sweep& sweep) {
@@ -190,24 +185,21 @@ std::string front_summary(const Sweep& sweep) {
       {{"design", Align::Left}, {"precision", Align::Left}, {"latency, us"}, {"frames/s"}}, board);
   columns.insert(columns.end(), {{"top-1"}, {"cycles", Align::Left}, {"", Align::Left}});
   Table table(columns);
-  for (const auto& [index, role] : rows_to_show(sweep)) {
-    const Point& point = sweep.front[index];
-    std::vector<std::string> cells = with_resource_cells(
-        {point.id, point.variant->precision, readable(point.latency_us()), readable(point.fps())},
-        board, point.figures.resources);
-    const std::optional<double> top1 = point.top1();
-    cells.insert(cells.end(), {top1 ? percentage(*top1) : "-",
-                               point.is_simulated ? "simulated" : "estimated", role});
-    table.add_row(cells);
+  for (const auto& [index, role] : rows_to_show(sweep))
+    table.add_row(point_cells(sweep.front[index], role));
+  if (const std::optional<Point>& own = sweep.configured) {
+    const bool fits = !worst_excess(own->figures.resources, budget(own->design));
+    table.add_row(point_cells(*own, fits ? "yours" : "yours, too large"));
   }
   table.add_row(with_resource_cells({"limit", "", "", ""}, board, budget(design)));
-
   return fmt::format(
       "{}\n{} of {:.3g} designs are on the front for {}; {} of them were simulated.\n"
-      "The front for interval is {}; designs kept for latency alone are {:g}% apart.\n{}{}",
+      "The front for interval is {}; designs kept for latency alone are {:g}% apart.\n{}",
       table.text(), with_commas(std::ssize(sweep.front)), sweep.space_size, board.name,
       std::ranges::count_if(sweep.front, &Point::is_simulated), exactness(sweep),
-      100 * latency_front_spacing, caveats(design), host_note(design.dma));
+      100 * latency_front_spacing,
+      design.hls4ml ? hls_caveats(design, estimate_hls(design))
+                    : caveats(design) + host_note(design.dma));
 }
 
 std::string figures_summary(const Design& design, const Pipeline& pipeline, const Figures& figures,

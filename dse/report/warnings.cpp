@@ -9,6 +9,7 @@
 #include "dse/report/table.hpp"
 #include "dse/search/verdict.hpp"
 #include "models/hardware/calibration.hpp"
+#include "models/hls/cautions.hpp"
 #include "sim/systems/simulation.hpp"
 
 namespace dse {
@@ -67,6 +68,13 @@ std::optional<std::string> clock_warning(const Design& design) {
 }
 
 std::vector<std::string> hardware_warnings(const Design& design) {
+  if (design.hls4ml) {
+    const HlsEstimate estimate = estimate_hls(design);
+    std::vector<std::string> cliffs = synthesis_cliffs(design, estimate);
+    if (const auto excess = explain_excess(design, estimate.figures))
+      cliffs.push_back("the design does not fit: " + *excess);
+    return cliffs;
+  }
   std::vector<std::string> warnings;
   if (const auto clock = clock_warning(design)) warnings.push_back(*clock);
   if (const auto excess = explain_excess(design, estimate(design)))

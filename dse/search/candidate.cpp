@@ -6,6 +6,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "dse/search/targets.hpp"
 #include "models/hardware/primitives.hpp"
 
 namespace dse {
@@ -19,7 +20,7 @@ Design design_of(const DesignSpace& space, const std::vector<int>& options) {
 }
 
 Candidate evaluate(const DesignSpace& space, std::vector<int> options) {
-  const Figures figures = estimate(design_of(space, options));
+  const Figures figures = estimate_for_target(design_of(space, options));
   return {std::move(options), figures.timing, figures.resources};
 }
 

@@ -100,6 +100,9 @@ Highlights find_highlights(const std::vector<Point>& front, const Limits& limits
     const double allowed = loss(least(loss)) + tolerated_accuracy_loss + 1e-12;
     std::erase_if(indices, [&](std::size_t index) { return loss(index) > allowed; });
   }
+  const auto has_cliff = [&](std::size_t index) { return front[index].has_cliff; };
+  if (!std::ranges::all_of(indices, has_cliff)) std::erase_if(indices, has_cliff);
+
   const Point& fastest = front[least(by_latency)];
   const Point& smallest = front[least(by_size)];
   const double latency_range = std::log(smallest.latency_us() / fastest.latency_us());

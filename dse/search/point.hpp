@@ -16,6 +16,7 @@ struct Point {
   Design design;
   Figures figures;
   bool is_simulated = false;
+  bool has_cliff = false;  ///< see synthesis_cliffs
 
   double latency_us() const {
     return static_cast<double>(figures.timing.system_latency) / design.clock_mhz;
@@ -45,7 +46,8 @@ struct Highlights {
 /// With a limit on speed, the smallest point is recommended. Otherwise it is the knee: on log axes
 /// of latency and size, the point furthest below the line from the fastest to the smallest. Without
 /// a limit on accuracy, only points within one percentage point of the most accurate are;
-/// with one, only those of confirmed precisions, if there are any.
+/// with one, only those of confirmed precisions, if there are any. Likewise for points with no
+/// cliff.
 Highlights find_highlights(const std::vector<Point>& front, const Limits& limits);
 
 }  // namespace dse

@@ -9,9 +9,13 @@
 #include <set>
 
 #include "dse/search/explore.hpp"
+#include "dse/search/hls_search.hpp"
+#include "dse/search/rescoring.hpp"
 #include "dse/search/uniform.hpp"
 #include "dse/search/verdict.hpp"
 #include "dse/search/worker.hpp"
+#include "models/hls/cautions.hpp"
+#include "models/hls/code/step_code.hpp"
 
 namespace dse {
 namespace {
@@ -38,7 +42,14 @@ class Phase {
 
 Point point_of(const Variant& variant, const Candidate& candidate) {
   Point point{.variant = &variant, .design = design_of(variant.space, candidate.options)};
-  point.figures = estimate(point.design);
+  if (!point.design.hls4ml) {
+    point.figures = estimate(point.design);
+    return point;
+  }
+  point.design.arithmetic = hls_arithmetic(point.design);
+  const HlsEstimate estimate = estimate_hls(point.design);
+  point.figures = estimate.figures;
+  point.has_cliff = !synthesis_cliffs(point.design, estimate).empty();
   return point;
 }
 
@@ -66,6 +77,7 @@ std::vector<Point> points_of(const Variant& variant, std::vector<Candidate> cand
 
 /// Whether a pinned FIFO at a join is below the depth that is known never to deadlock.
 bool might_deadlock(const Design& design) {
+  if (design.hls4ml) return false;
   const auto lags = branch_lags(design.network(), design.io);
   const Pipeline pipeline = build_pipeline(design);
   for (std::size_t layer = 0; layer < lags.size(); ++layer) {
@@ -96,7 +108,13 @@ class Sweeper {
   Sweeper(const Plan& plan, const ReportProgress& report) : plan_(plan), report_(report) {}
 
   Sweep run(int simulations) {
+    if (plan_.configured) add_configured(*plan_.configured, simulations > 0);
     search();
+    rescore_front(plan_, result_, report_);
+    std::erase_if(front(), [&](const Point& point) {
+      if (missed_limit(point, plan_.limits)) missed_.push_back(point);
+      return missed_limit(point, plan_.limits).has_value();
+    });
     drop_dominated(front());
     if (simulations > 0) confirm(simulations);
     if (front().empty()) {
@@ -124,13 +142,22 @@ class Sweeper {
  private:
   std::vector<Point>& front() { return result_.front; }
 
+  void add_configured(const Variant& variant, bool simulates) {
+    Point& point = result_.configured.emplace(
+        point_of(variant, {std::vector<int>(variant.space.options.size())}));
+    point.id = "config";
+    if (simulates) simulate_in_worker(point, plan_.provenance);
+  }
+
   void search() {
     const std::vector<const Variant*> variants = worth_searching(plan_);
     std::vector<Exploration> found(variants.size());
     Phase phase("searching", variants.size(), report_);
     tbb::parallel_for(std::size_t{0}, variants.size(), [&](std::size_t index) {
-      found[index] =
-          explore(variants[index]->space, [&](double done) { phase.update(index, done); });
+      const DesignSpace& space = variants[index]->space;
+      found[index] = space.base.hls4ml
+                         ? explore_hls(space)
+                         : explore(space, [&](double done) { phase.update(index, done); });
     });
     for (std::size_t index = 0; index < variants.size(); ++index) {
       const Variant& variant = *variants[index];
@@ -198,10 +225,18 @@ class Sweeper {
     for (std::size_t index = 0; index < front().size(); ++index) {
       Point& point = front()[index];
       point.id = fmt::format("d{:0{}}", index + 1, digits);
+      if (point.design.hls4ml) continue;
       point.design = with_fifo_depths(point.design, build_pipeline(point.design));
     }
     result_.highlights = find_highlights(front(), plan_.limits);
-    const Variant& variant = *front()[result_.highlights.recommended].variant;
+    const Design& recommended = front()[result_.highlights.recommended].design;
+    const Variant* own = front()[result_.highlights.recommended].variant;
+    // A variant that was made for a point's accuracy has no options.
+    const Variant& variant = !own->space.options.empty()
+                                 ? *own
+                                 : *std::ranges::find_if(plan_.variants, [&](const Variant& other) {
+                                     return other.space.base.hls4ml == recommended.hls4ml;
+                                   });
     for (const Candidate& candidate : uniform_reuse_designs(variant.space))
       result_.uniform.push_back(point_of(variant, candidate));
   }

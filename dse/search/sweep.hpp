@@ -14,8 +14,10 @@ struct Sweep {
   std::vector<Point> front;  ///< by latency; they fit and meet the limits
   Highlights highlights;
   std::vector<Point> uniform;  ///< one reuse factor for all layers, at the recommended precision
-  double space_size = 0;       ///< the designs that the study allows
-  double bound = 0;            ///< see Exploration
+  std::optional<Point> configured;  ///< the design of `hls4ml.config`, whether or not it fits
+  std::vector<std::shared_ptr<const Variant>> own_variants;  ///< see rescore_front
+  double space_size = 0;                                     ///< the designs that the study allows
+  double bound = 0;                                          ///< see Exploration
   double board_bound = 0;
   std::vector<std::string> notes;
   std::string failure;  ///< why the front is empty

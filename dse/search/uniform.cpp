@@ -17,15 +17,17 @@ int nearest_option(const DesignSpace& space, int layer, std::int64_t wanted_reus
   const std::vector<LayerHardware>& options = space.options[layer];
   const auto rank = [&](const LayerHardware& option) {
     const std::int64_t reuse =
-        workload(base.network(), layer, option.datapath).reuse(option.pe, option.simd);
+        base.hls4ml
+            ? option.reuse
+            : workload(base.network(), layer, option.datapath).reuse(option.pe, option.simd);
     return std::tuple(option.datapath, option.parallel, std::abs(reuse - wanted_reuse), reuse,
-                      option.multiplier, -option.simd);
+                      option.strategy, option.multiplier, -option.simd);
   };
   const auto share = [&](const LayerHardware& option) {
     return board_share(*base.board, stage_cost(base, make_matrix_stage(base, layer, option)));
   };
   const auto plainer = [&](const LayerHardware& a, const LayerHardware& b) {
-    return rank(a) != rank(b) ? rank(a) < rank(b) : share(a) < share(b);
+    return rank(a) != rank(b) || base.hls4ml ? rank(a) < rank(b) : share(a) < share(b);
   };
   return static_cast<int>(std::ranges::min_element(options, plainer) - options.begin());
 }

@@ -1,4 +1,5 @@
 #include "dse/search/verdict.hpp"
+#include "dse/search/targets.hpp"
 
 #include <fmt/format.h>
 
@@ -42,7 +43,7 @@ std::optional<std::string> explain_excess(const Design& design, const Figures& f
       "it needs {} {} of the {} that {} {}{}; {} takes the most, {}", figures.resources[resource],
       resource_name(*design.board, resource), available[resource], design.board->name,
       available[resource] < capacity ? fmt::format("allows, out of {}", capacity) : "has",
-      percentage, node_name(design, build_pipeline(design).nodes[largest - figures.nodes.begin()]),
+      percentage, name_of_node(design, static_cast<int>(largest - figures.nodes.begin())),
       largest->resources[resource]);
 }
 
@@ -56,12 +57,10 @@ std::string explain_failure(const std::vector<Point>& missed, const Limits& limi
   if (const auto excess = explain_excess(nearest.design, nearest.figures)) {
     return fmt::format("no design fits. The nearest miss is at {}: {}", precision, *excess);
   }
-  const Pipeline pipeline = build_pipeline(nearest.design);
   const Timing& timing = nearest.figures.timing;
-  const std::string slowest =
-      timing.system_interval > timing.interval
-          ? "the DMA (see dma.frames_per_transfer and dma.bus_bits)"
-          : node_name(nearest.design, pipeline.nodes[nearest.figures.bottleneck()]);
+  const std::string slowest = timing.system_interval > timing.interval
+                                  ? "the DMA (see dma.frames_per_transfer and dma.bus_bits)"
+                                  : name_of_node(nearest.design, nearest.figures.bottleneck());
   return fmt::format("no design that fits meets the limits. The nearest miss is at {}: {}{}",
                      precision, missed_limit(nearest, limits).value_or(""),
                      slowness(nearest, limits) > 1 ? "; its slowest part is " + slowest : "");

@@ -5,6 +5,7 @@
 #include "models/support/error.hpp"
 #include "models/support/files.hpp"
 #include "models/support/process.hpp"
+#include "sim/systems/hls_system.hpp"
 #include "sim/systems/simulation.hpp"
 
 namespace dse {
@@ -20,6 +21,23 @@ namespace fs = std::filesystem;
 
 fs::path result_file(fs::path design_file) { return design_file.replace_extension("json"); }
 
+nlohmann::json verilog_result(const Design& design) {
+  const auto outcome = simulate(design);
+  const auto* simulation = std::get_if<Simulation>(&outcome);
+  if (simulation == nullptr) return {{"deadlock", std::get<Deadlock>(outcome).advice}};
+  nlohmann::json result{{"figures", simulation->figures},
+                        {"output_fifo_depth", simulation->design.output_fifo_depth}};
+  for (const LayerHardware& layer : simulation->design.layers)
+    result["fifo_depths"].push_back(layer.fifo_depths);
+  return result;
+}
+
+nlohmann::json hls_result(const Design& design) {
+  HlsEstimate estimate = estimate_hls(design);
+  simulate_hls(design, estimate);
+  return {{"figures", estimate.figures}};
+}
+
 }  // namespace
 
 std::optional<std::string> simulate_in_worker(Point& point, const Provenance& provenance) {
@@ -33,26 +51,19 @@ std::optional<std::string> simulate_in_worker(Point& point, const Provenance& pr
   const auto result = nlohmann::json::parse(read_file(result_file(file)));
   if (result.contains("deadlock")) return result["deadlock"].get<std::string>();
   result["figures"].get_to(point.figures);
+  point.is_simulated = true;
+  if (point.design.hls4ml) return std::nullopt;
   for (std::size_t layer = 0; layer < point.design.layers.size(); ++layer) {
     result["fifo_depths"][layer].get_to(point.design.layers[layer].fifo_depths);
   }
   result["output_fifo_depth"].get_to(point.design.output_fifo_depth);
-  point.is_simulated = true;
   return std::nullopt;
 }
 
 void serve_simulation(const fs::path& design_file) {
-  const auto outcome = simulate(load_design(design_file, {}).design);
-  nlohmann::json result;
-  if (const auto* simulation = std::get_if<Simulation>(&outcome)) {
-    result["figures"] = simulation->figures;
-    for (const LayerHardware& layer : simulation->design.layers)
-      result["fifo_depths"].push_back(layer.fifo_depths);
-    result["output_fifo_depth"] = simulation->design.output_fifo_depth;
-  } else {
-    result["deadlock"] = std::get<Deadlock>(outcome).advice;
-  }
-  write_file(result_file(design_file), result.dump());
+  const Design design = load_design(design_file, {}).design;
+  write_file(result_file(design_file),
+             (design.hls4ml ? hls_result(design) : verilog_result(design)).dump());
 }
 
 }  // namespace dse

@@ -23,11 +23,12 @@ namespace {
 constexpr std::int64_t max_capacity = 1'000'000'000;
 constexpr auto family_names = std::to_array<std::string_view>(
     {"series7", "ultrascale", "ultrascale+", "cyclone-v", "agilex"});
-constexpr auto board_keys = std::to_array<std::string_view>(
-    {"name", "part", "family", "lut", "ff", "alm", "dsp", "ram_blocks", "uram", "max_burst_beats"});
+constexpr auto board_keys =
+    std::to_array<std::string_view>({"name", "part", "full_part", "family", "lut", "ff", "alm",
+                                     "dsp", "ram_blocks", "uram", "max_burst_beats"});
 constexpr auto table_columns =
-    std::to_array<const char*>({"part", "boards", "spellings", "family", "lut", "ff", "alm", "dsp",
-                                "ram_blocks", "uram", "max_burst_beats"});
+    std::to_array<const char*>({"part", "full_part", "boards", "spellings", "family", "lut", "ff",
+                                "alm", "dsp", "ram_blocks", "uram", "max_burst_beats"});
 
 /// A board with the family's block RAM and DSP, and no capacity yet.
 Board of_family(Family family) {
@@ -87,6 +88,8 @@ Board describe(const Setting& description, std::string_view name) {
   board.name = name;
   const Setting* part = description.find("part");
   board.part = part != nullptr ? part->text() : name;
+  const Setting* full_part = description.find("full_part");
+  board.full_part = full_part != nullptr ? full_part->text() : board.part;
   board.capacity = read_capacity(description, board);
   if (const Setting* beats = description.find("max_burst_beats")) {
     board.max_burst_beats = static_cast<int>(beats->integer(1, 256));
@@ -156,7 +159,13 @@ Board find_board(std::string_view name) {
     const std::string& part = required(row, "part").text();
     const auto matches = [&](const std::string& spelling) { return names_part(name, spelling); };
     if (matches(part) || std::ranges::any_of(words(row, "spellings"), matches)) {
-      return describe(row, part);
+      Board board = describe(row, part);
+      const bool has_package = name.size() > part.size() + 4 && lowercase(name).starts_with(part);
+      const auto is_plain = [](unsigned char letter) {
+        return std::isalnum(letter) || letter == '-';
+      };
+      if (has_package && std::ranges::all_of(name, is_plain)) board.full_part = name;
+      return board;
     }
     known.push_back(part);
   }

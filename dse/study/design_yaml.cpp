@@ -8,6 +8,7 @@
 #include "dse/study/study.hpp"
 #include "models/formats/spelling.hpp"
 #include "models/hardware/folding.hpp"
+#include "models/hls/graph.hpp"
 
 namespace dse {
 namespace {
@@ -107,15 +108,13 @@ std::string folding_text(const Network& network, int index, const LayerHardware&
 }
 
 /// Those that the model decides are left out: written down, they would go before its quantisers.
-Pairs format_pairs(const Arithmetic& arithmetic, int index) {
-  const Network& network = *arithmetic.network;
-  const LayerFormats& formats = arithmetic.layers[index].formats;
+Pairs format_pairs(const Layer& layer, const LayerFormats& formats) {
   Pairs pairs;
   if (!formats.has_own_output && formats.scale == 1) {
     pairs.push_back("activations: " + format_text(formats.output));
   }
-  if (!network.layers[index].multiplies()) return pairs;
-  if (!formats.has_own_weights) {
+  if (!layer.multiplies() && !formats.accumulator) return pairs;
+  if (layer.multiplies() && !formats.has_own_weights) {
     pairs.push_back("weights: " + format_text(formats.weights));
     pairs.push_back("bias: " + format_text(formats.bias));
   }
@@ -128,7 +127,7 @@ std::string layer_text(const Design& design, int index) {
   const Network& network = design.network();
   const Layer& layer = network.layers[index];
   const LayerHardware& hardware = design.layers[index];
-  Pairs pairs = format_pairs(*design.arithmetic, index);
+  Pairs pairs = format_pairs(layer, design.arithmetic->layers[index].formats);
   if (layer.multiplies()) {
     pairs.back() += fmt::format(
         ",\n    {}, multiplier: {}, memory: {}, partition: {}, banks: {}, ports: {}",
@@ -142,6 +141,42 @@ std::string layer_text(const Design& design, int index) {
     pairs.push_back("fifo_depth: " + fifo_text(network, layer, hardware.fifo_depths));
   }
   return fmt::format("  {}: {{{}}}\n", layer_name(layer), fmt::join(pairs, ", "));
+}
+
+/// A config has the types and the datapaths already.
+std::string hls_layer_text(const Design& design, int index) {
+  const Layer& layer = design.network().layers[index];
+  const LayerHardware& hardware = design.layers[index];
+  const bool is_configured = !design.hls4ml->config.empty();
+  if (is_configured && !layer.multiplies()) return "";
+  Pairs pairs = is_configured ? Pairs{} : format_pairs(layer, design.hls4ml->formats[index]);
+  if (layer.multiplies()) {
+    const std::string factors = fmt::format(
+        "strategy: {}, reuse: {}", word(strategy_words, hardware.strategy), hardware.reuse);
+    is_configured ? pairs.emplace_back(factors) : pairs.back() += ",\n    " + factors;
+  }
+  if (layer.kind == LayerKind::Convolution) {
+    pairs.push_back(fmt::format("parallel: {}", hardware.parallel));
+    if (!is_configured)
+      pairs.push_back(fmt::format("convolution: {}", word(convolution_words, hardware.datapath)));
+  }
+  return fmt::format("  {}: {{{}}}\n", layer_name(layer), fmt::join(pairs, ", "));
+}
+
+std::string hls_text(const Design& design, const fs::path& folder) {
+  const HlsGraph& graph = *design.hls4ml;
+  Pairs keys{fmt::format("backend: {}", word(backend_words, graph.dialect.backend))};
+  for (const auto& [key, path] :
+       {std::pair{"config", graph.config}, {"calibration", graph.calibration.file}}) {
+    if (!path.empty()) keys.push_back(fmt::format("{}: {}", key, path_from(folder, path)));
+  }
+  std::string text = fmt::format(
+      "target: hls4ml\nhls4ml: {{{}}}\ndataflow: {{io: {}}}\nlimits: {{utilization: "
+      "{}}}\nlayers:\n",
+      fmt::join(keys, ", "), word(io_words, design.io), design.utilization);
+  for (int layer = 0; layer < design.network().size(); ++layer)
+    text += hls_layer_text(design, layer);
+  return text;
 }
 
 }  // namespace
@@ -172,6 +207,7 @@ std::string design_yaml(const Design& design, const Provenance& provenance,
                       is_board_file ? path_from(folder, provenance.board) : provenance.board,
                       design.clock_mhz);
   text += fmt::format("softmax: {}\n", word(softmax_words, provenance.softmax));
+  if (design.hls4ml) return text + hls_text(design, folder);
   text += fmt::format("dataflow: {{io: {}, output_fifo_depth: {}}}\n", word(io_words, design.io),
                       count_text(design.output_fifo_depth));
   text += fmt::format(

@@ -16,9 +16,9 @@ struct Section {
 };
 
 Names top_keys() {
-  return {"version", "model",     "weights", "model_hash",   "data",
-          "board",   "clock_mhz", "target",  "architecture", "precision",
-          "softmax", "dataflow",  "dma",     "layers",       "limits"};
+  return {"version",   "model",  "weights",      "model_hash", "data",    "board",
+          "clock_mhz", "target", "architecture", "precision",  "softmax", "dataflow",
+          "dma",       "layers", "limits",       "hls4ml"};
 }
 
 std::vector<Section> sections() {
@@ -32,6 +32,7 @@ std::vector<Section> sections() {
        {"io", "reuse", "parallel", "convolution", "multiplier", "memory", "partition", "banks",
         "ports", "fifo_depth", "output_fifo_depth"}},
       {"dma", {"bus_bits", "frames_per_transfer", "length_bits", "dram_latency_cycles"}},
+      {"hls4ml", {"backend", "strategy", "config", "calibration"}},
       {"limits", {"utilization", "fps", "latency_us", "interval_cycles", "accuracy_drop"}},
   };
 }
@@ -39,7 +40,7 @@ std::vector<Section> sections() {
 Names layer_keys() {
   return {"weights",   "bias",  "accumulator", "activations", "output",     "reuse",
           "pe",        "simd",  "parallel",    "convolution", "multiplier", "memory",
-          "partition", "banks", "ports",       "fifo_depth",  "rounding"};
+          "partition", "banks", "ports",       "fifo_depth",  "rounding",   "strategy"};
 }
 
 bool contains(const Names& names, std::string_view name) {
@@ -86,9 +87,8 @@ void check_built_value(const Setting& study, std::string_view key, const Names& 
 }
 
 void check_built(const Setting& study) {
-  check_built_value(study, "target", {"verilog", "hls4ml"});
   check_built_value(study, "architecture", {"dataflow", "array", "coprocessor"});
-  for (const char* key : {"array", "coprocessor", "hls4ml", "train"}) {
+  for (const char* key : {"array", "coprocessor", "train"}) {
     if (const Setting* section = study.find(key)) {
       Origin{key, section->name_location}.refuse("not supported by this version; remove it");
     }

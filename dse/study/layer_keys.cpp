@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dse/study/hls_keys.hpp"
 #include "dse/study/outputs.hpp"
 #include "models/formats/spelling.hpp"
 
@@ -23,8 +24,12 @@ int find_layer(const Network& network, const LayerKeys& keys) {
                                                   : suggestion(keys.name, names)));
 }
 
-void check_keys_apply(const Layer& layer, const LayerKeys& keys) {
+void check_keys_apply(const Layer& layer, const LayerKeys& keys, bool is_for_hls4ml) {
   for (const auto& [key, origin] : keys.given) {
+    if (is_for_hls4ml && is_only_for_verilog(key)) {
+      origin.refuse("hls4ml decides this itself; remove the key, or use `target: verilog`");
+    }
+    if (is_for_hls4ml && key == "accumulator" && layer.kind == LayerKind::AveragePool) continue;
     if (key == "fifo_depth" && layer.inputs.empty()) {
       origin.refuse("the input has no FIFO before it; give the depth to the layer that reads it");
     }
@@ -105,7 +110,7 @@ std::vector<LayerKeys> match_layers(const Study& study, const Network& network, 
   std::vector<LayerKeys> layers(network.layers.size());
   for (const LayerKeys& keys : study.layers) {
     const int index = find_layer(network, keys);
-    check_keys_apply(network.layers[index], keys);
+    check_keys_apply(network.layers[index], keys, study.hls4ml.has_value());
     check_formats_apply(network, index, keys.precision);
     check_feeders(network, network.layers[index], keys);
     layers[index] = keys;

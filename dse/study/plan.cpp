@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "dse/study/hls_keys.hpp"
+#include "dse/study/hls_space.hpp"
 #include "dse/study/layer_keys.hpp"
 #include "dse/study/options.hpp"
 #include "dse/study/precision_search.hpp"
@@ -35,8 +37,10 @@ std::string checked_hash(const Study& study) {
 std::shared_ptr<const Network> load_study_network(const Study& study) {
   return located(study.model_origin.location, [&] {
     const Provenance& from = study.provenance;
-    return std::make_shared<const Network>(with_outputs_joined(
-        with_softmax_mode(load_network(from.model, from.weights), from.softmax)));
+    Network network = with_outputs_joined(
+        with_softmax_mode(load_network(from.model, from.weights), from.softmax));
+    return std::make_shared<const Network>(study.hls4ml ? with_plain_input(std::move(network))
+                                                        : std::move(network));
   });
 }
 
@@ -50,6 +54,30 @@ std::string float_only_layers(const Network& network) {
     }
   }
   return fmt::to_string(fmt::join(names, ", "));
+}
+
+void give_score(Variant& variant, const Score& score) {
+  variant.accuracy = score.all;
+  variant.held_out = score.held_out;
+  variant.logits_top1 = score.logits_top1;
+}
+
+/// The precision search runs our own arithmetic, in which no accumulator saturates.
+PrecisionRequest with_wrapping_sums(PrecisionRequest request) {
+  for (LayerPrecision& layer : request.layers) {
+    if (layer.accumulator) layer.accumulator->overflow = Overflow::Wrap;
+  }
+  return request;
+}
+
+std::vector<LayerFormats> formats_with_sums_of(const PrecisionRequest& request,
+                                               const Arithmetic& found) {
+  std::vector<LayerFormats> formats;
+  for (const LayerPrecision& asked : request.layers) {
+    formats.push_back(found.layers[formats.size()].formats);
+    if (asked.accumulator) formats.back().accumulator = asked.accumulator;
+  }
+  return formats;
 }
 
 /// Turns a Study into a Plan, reading the data set at most once.
@@ -69,21 +97,20 @@ class Planner {
       allow_for_float_only_layers();
     }
     layers_ = match_layers(study_, *network_, notes_);
+    if (study_.hls4ml && purpose_ == Purpose::Sweep) add_hls4ml_ranges(study_, *network_);
   }
 
   Plan plan() {
     Plan plan{.name = study_.file.stem(), .provenance = study_.provenance, .limits = study_.limits};
-    const Combinations combinations = combine_choices(study_, layers_, *network_);
-    note_idle_keys(combinations.precisions.front());
-    const bool scores = purpose_ == Purpose::Sweep && can_score();
-    for (const PrecisionRequest& request : combinations.precisions) {
-      const std::shared_ptr<const Arithmetic> arithmetic = settle(request);
-      add_variants(plan, combinations, arithmetic,
-                   scored({request.label},
-                          scores ? std::optional(evaluation().score(*arithmetic)) : std::nullopt));
+    if (purpose_ == Purpose::Sweep && can_score()) {
+      plan.score = [data = evaluation_](Variant& variant, const Arithmetic& arithmetic) {
+        give_score(variant, data->score(arithmetic));
+      };
     }
-    if (scores && study_.limits.accuracy_drop) add_searched(plan, combinations);
-    plan.notes = notes_.lines();
+    if (study_.hls4ml && study_.hls4ml->config) add_configured(plan);
+    if (plan.variants.empty()) add_listed(plan);
+    plan.notes = study_.notes;
+    std::ranges::copy(notes_.lines(), std::back_inserter(plan.notes));
     if (purpose_ == Purpose::Sweep) std::ranges::copy(data_notes_, std::back_inserter(plan.notes));
     return plan;
   }
@@ -93,10 +120,12 @@ class Planner {
     return purpose_ == Purpose::Outline || purpose_ == Purpose::Inference;
   }
 
+  bool explores() const { return purpose_ == Purpose::Sweep || purpose_ == Purpose::Outline; }
+
   void allow_for_float_only_layers() {
     const std::string names = float_only_layers(*network_);
     if (names.empty() || study_.first_float) return;
-    if (!takes_float()) {
+    if (!takes_float() || study_.hls4ml) {
       throw InputError(study_.model_origin.location,
                        fmt::format("there is no hardware for {}; `dse inspect` and `dse infer` "
                                    "take this model, in float",
@@ -132,7 +161,8 @@ class Planner {
       DataSet data =
           located(study_.data_origin.location, [&] { return load_data(source, *network_); });
       data_notes_ = data.notes;
-      evaluation_.emplace(network_, std::move(data), study_.limits.accuracy_drop.has_value());
+      evaluation_ = std::make_shared<Evaluation>(network_, std::move(data),
+                                                 study_.limits.accuracy_drop.has_value());
     }
     return *evaluation_;
   }
@@ -156,18 +186,45 @@ class Planner {
     return true;
   }
 
-  std::shared_ptr<const Arithmetic> settle(const PrecisionRequest& request) {
-    const std::vector<Range> ranges =
-        request.needs_ranges(*network_) ? evaluation().ranges() : std::vector<Range>{};
-    return settle_arithmetic(network_, choose_formats(*network_, request.layers, ranges));
+  void add_configured(Plan& plan) {
+    const auto variant_of = [&](const char* label, DesignSpace space) {
+      Variant variant{label, std::move(space)};
+      if (plan.score) plan.score(variant, *variant.space.base.arithmetic);
+      return variant;
+    };
+    const DesignSpace configured = configured_space(study_, network_, notes_);
+    const bool sweep = purpose_ == Purpose::Sweep;
+    std::vector<std::string> rivals = study_.hls4ml->rival_keys;
+    if (sweep) plan.configured = variant_of("config", configured);
+    if (sweep && !rivals.empty()) return;
+    plan.variants.push_back(
+        variant_of("config's types", refactored_space(configured, study_, layers_, sweep, notes_)));
+    if (sweep) return;
+    const DataflowKeys& wide = study_.dataflow;
+    for (const Origin& origin : {wide.reuse.origin, wide.parallel.origin, wide.strategy.origin}) {
+      if (!origin.key.empty()) rivals.push_back(origin.key);
+    }
+    for (const std::string& key : rivals)
+      notes_.add("the design is that of hls4ml.config, so these keys count only in a sweep", key);
   }
 
-  static Variant scored(Variant variant, const std::optional<Score>& score) {
-    if (!score) return variant;
-    variant.accuracy = score->all;
-    variant.held_out = score->held_out;
-    variant.logits_top1 = score->logits_top1;
-    return variant;
+  void add_listed(Plan& plan) {
+    const Combinations combinations = combine_choices(study_, layers_, *network_);
+    note_idle_keys(combinations.precisions.front());
+    for (const PrecisionRequest& request : combinations.precisions) {
+      const std::vector<Range> ranges =
+          request.needs_ranges(*network_) ? evaluation().ranges() : std::vector<Range>{};
+      const std::vector<LayerFormats> formats = choose_formats(*network_, request.layers, ranges);
+      Variant pattern{request.label};
+      if (study_.hls4ml) {
+        add_hls_variants(plan, combinations, formats, pattern);
+        continue;
+      }
+      const std::shared_ptr<const Arithmetic> arithmetic = settle_arithmetic(network_, formats);
+      if (plan.score) plan.score(pattern, *arithmetic);
+      add_variants(plan, combinations, arithmetic, pattern);
+    }
+    if (plan.score && study_.limits.accuracy_drop) add_searched(plan, combinations);
   }
 
   /// One like `pattern` for each base.
@@ -179,12 +236,24 @@ class Planner {
     }
   }
 
+  /// Likewise. Each of hls4ml's back ends and kinds of I/O has bits of its own.
+  void add_hls_variants(Plan& plan, const Combinations& combinations,
+                        const std::vector<LayerFormats>& formats, const Variant& pattern) {
+    const HlsRequest request{study_, layers_, network_, formats, explores()};
+    for (DesignSpace& found : hls_spaces(request, combinations.bases, notes_)) {
+      Variant& variant = plan.variants.emplace_back(pattern);
+      variant.space = std::move(found);
+      if (plan.score) plan.score(variant, *variant.space.base.arithmetic);
+    }
+  }
+
   void add_searched(Plan& plan, const Combinations& combinations) {
     const double work_budget =
         precision_work_budget / static_cast<double>(combinations.starts.size());
     for (const PrecisionRequest& start : combinations.starts) {
-      PrecisionSearch search = search_precision(
-          network_, start, evaluation(), study_.limits.accuracy_drop.value(), report_, work_budget);
+      PrecisionSearch search =
+          search_precision(network_, with_wrapping_sums(start), evaluation(),
+                           study_.limits.accuracy_drop.value(), report_, work_budget);
       if (search.found.empty()) {
         notes_.add("limits.accuracy_drop finds no width to choose, since all are pinned",
                    start.label);
@@ -199,8 +268,14 @@ class Planner {
       if (combinations.starts.size() > 2 && !search.found.empty()) search.found.resize(1);
       for (const FoundPrecision& found : search.found) {
         if (is_known(plan, found)) continue;
-        add_variants(plan, combinations, found.arithmetic,
-                     scored({.precision = found.label, .is_searched = true}, found.score));
+        Variant pattern{.precision = found.label, .is_searched = true};
+        give_score(pattern, found.score);
+        if (study_.hls4ml) {
+          add_hls_variants(plan, combinations, formats_with_sums_of(start, *found.arithmetic),
+                           pattern);
+        } else {
+          add_variants(plan, combinations, found.arithmetic, pattern);
+        }
       }
     }
   }
@@ -223,7 +298,7 @@ class Planner {
   }
 
   DesignSpace space(Design base, std::size_t variant_count) {
-    const bool sweep = purpose_ == Purpose::Sweep || purpose_ == Purpose::Outline;
+    const bool sweep = explores();
     auto found = options(base, {.sweep = sweep});
     // A study with nothing else to choose is a design, and sweeps as that one design.
     const auto has_choice = [](const auto& choices) { return choices.size() > 1; };
@@ -241,7 +316,7 @@ class Planner {
   std::vector<std::string> data_notes_;
   std::shared_ptr<const Network> network_;
   std::vector<LayerKeys> layers_;
-  std::optional<Evaluation> evaluation_;
+  std::shared_ptr<Evaluation> evaluation_;
 };
 
 Plan make_plan(
@@ -250,7 +325,12 @@ Plan make_plan(
   return located(location, [&] { return Planner(std::move(study), purpose, report).plan(); });
 }
 
-void refuse_open_choices(const Study& study) {
+void refuse_open_choices(Study& study) {
+  // Beside a config, only a layer's own factors count.
+  if (study.hls4ml && study.hls4ml->config) {
+    std::erase_if(study.open_choices,
+                  [](const Origin& origin) { return !origin.key.starts_with("layers."); });
+  }
   if (study.open_choices.empty()) return;
   std::vector<std::string_view> keys;
   keys.reserve(study.open_choices.size());

@@ -64,6 +64,10 @@ struct Plan {
   Provenance provenance;
   Limits limits;
   std::vector<Variant> variants;
+  /// In a sweep, the design of `hls4ml.config`, which stands beside the others.
+  std::optional<Variant> configured;
+  /// Gives a variant the accuracy of an arithmetic. Empty if the study has no labels.
+  std::function<void(Variant&, const Arithmetic&)> score;
   std::vector<std::string> notes;  ///< for the user: values moved to legal ones, and why
 };
 

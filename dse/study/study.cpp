@@ -8,6 +8,9 @@
 
 #include "dse/study/boards.hpp"
 #include "dse/study/data_keys.hpp"
+#include "dse/study/hls_calibration.hpp"
+#include "dse/study/hls_config.hpp"
+#include "dse/study/hls_keys.hpp"
 #include "dse/study/keys.hpp"
 #include "dse/study/shipped.hpp"
 #include "models/formats/model_file.hpp"
@@ -64,7 +67,7 @@ FormatChoice format_choice(const Setting& node) {
   }
 }
 
-std::optional<FormatChoice> accumulator(const Setting& node) {
+std::optional<FormatChoice> accumulator(const Setting& node, bool may_saturate) {
   if (node.is("exact")) return std::nullopt;
   if (is_word(node) && node.text().find('<') == std::string::npos) {
     node.origin.refuse(fmt::format(
@@ -72,7 +75,10 @@ std::optional<FormatChoice> accumulator(const Setting& node) {
   }
   const FormatChoice choice = format_choice(node);
   const auto* fixed = std::get_if<FixedFormat>(std::get_if<Format>(&choice));
-  if (fixed != nullptr && fixed->overflow != Overflow::Wrap) {
+  if (fixed == nullptr && std::holds_alternative<Format>(choice)) {
+    node.origin.refuse("an accumulator is `exact`, a bit count or a fixed-point format");
+  }
+  if (fixed != nullptr && fixed->overflow != Overflow::Wrap && !may_saturate) {
     node.origin.refuse("target verilog takes exact or wrapping accumulators only");
   }
   return choice;
@@ -104,6 +110,7 @@ class StudyReader {
 
   void read(const Setting& root) {
     read_model(root);
+    read_target(root);
     read_board_key(root.find("board"));
     study_.clock_mhz = choice(root.find("clock_mhz"),
                               [](const Setting& node) { return node.number(0.001, 10'000); });
@@ -121,6 +128,12 @@ class StudyReader {
       for (const Setting& layer : layers->entries()) study_.layers.push_back(layer_keys(layer));
     }
     if (const Setting* limits = root.find("limits")) read_limits(*limits);
+    if (study_.hls4ml) {
+      const Setting* section = root.find("hls4ml");
+      study_.dataflow.strategy =
+          strategies(section != nullptr ? section->find("strategy") : nullptr);
+      complete_for_hls4ml(root, study_);
+    }
   }
 
  private:
@@ -172,6 +185,28 @@ class StudyReader {
     }
   }
 
+  /// An `hls4ml:` section is enough to name that target.
+  void read_target(const Setting& root) {
+    const Setting* target = root.find("target");
+    const Setting* section = root.find("hls4ml");
+    if (target != nullptr ? target->one_of(target_words) == 0 : section == nullptr) return;
+    Hls4mlKeys& keys = study_.hls4ml.emplace();
+    if (section == nullptr) return;
+    keys.backend = choice(section->find("backend"), word_in<HlsBackend>(backend_words));
+    if (const Setting* config = section->find("config")) {
+      keys.config = std::make_shared<HlsConfig>(read_hls_config(existing_file(*config)));
+    }
+    if (const Setting* calibration = section->find("calibration")) {
+      keys.calibration = read_hls_calibration(existing_file(*calibration));
+    }
+  }
+
+  Choice<HlsStrategy> strategies(const Setting* node) {
+    if (node != nullptr && !study_.hls4ml)
+      node->origin.refuse("only `target: hls4ml` has strategies");
+    return choice(node, word_in<HlsStrategy>(strategy_words));
+  }
+
   void read_board_key(const Setting* node) {
     if (node == nullptr) return use_shipped(find_board("pynq-z1"));
     const std::string extension = lowercase(node->path().extension().string());
@@ -199,7 +234,9 @@ class StudyReader {
     return {.weights = formats(section.find("weights")),
             .activations = formats(section.find("activations")),
             .bias = formats(section.find("bias")),
-            .accumulator = choice(section.find("accumulator"), accumulator),
+            .accumulator = choice(
+                section.find("accumulator"),
+                [&](const Setting& node) { return accumulator(node, study_.hls4ml.has_value()); }),
             .rounding = choice(section.find("rounding"), word_in<Rounding>(rounding_words))};
   }
 
@@ -213,7 +250,8 @@ class StudyReader {
         .memory = choice(section.find("memory"), [&](const Setting& node) { return memory(node); }),
         .partition = choice(section.find("partition"), word_in<Partition>(partition_words)),
         .banks = choice(section.find("banks"), count_or_auto),
-        .ports = choice(section.find("ports"), integer_in(1, 2))};
+        .ports = choice(section.find("ports"), integer_in(1, 2)),
+        .strategy = strategies(section.find("strategy"))};
   }
 
   MemoryKind memory(const Setting& node) const {

@@ -11,6 +11,7 @@
 
 #include "dse/study/plan.hpp"
 #include "models/formats/setting.hpp"
+#include "models/hls/graph.hpp"
 #include "models/network/passes.hpp"
 
 namespace dse {
@@ -27,6 +28,9 @@ inline constexpr auto rounding_words = std::to_array<Word>(
 inline constexpr auto convolution_words = std::to_array<Word>({"im2col", "winograd", "pointwise"});
 inline constexpr auto multiplier_words = std::to_array<Word>({"dsp", "lut"});
 inline constexpr auto memory_words = std::to_array<Word>({"auto", "bram", "lutram", "uram"});
+inline constexpr auto target_words = std::to_array<Word>({"verilog", "hls4ml"});
+inline constexpr auto backend_words = std::to_array<Word>({"vitis", "vivado", "quartus"});
+inline constexpr auto strategy_words = std::to_array<Word>({"resource", "latency"});
 inline constexpr auto partition_words = std::to_array<Word>({"cyclic", "block", "complete"});
 
 inline constexpr std::int64_t max_count = 1'000'000'000'000;
@@ -64,6 +68,19 @@ struct DataflowKeys {
   Choice<std::int64_t> banks;
   Choice<int> ports;
   Choice<int> fifo_depth;
+  Choice<HlsStrategy> strategy;  ///< model-wide, this one is under `hls4ml:`
+};
+
+struct HlsConfig;
+
+/// The rest of `hls4ml:`.
+struct Hls4mlKeys {
+  Choice<HlsBackend> backend;
+  std::shared_ptr<const HlsConfig> config;
+  HlsCalibration calibration;
+  /// The keys that a config settles too: types, datapaths, I/O and the back end. A study with none
+  /// sweeps the config's factors, and one with any sweeps designs of its own.
+  std::vector<std::string> rival_keys;
 };
 
 /// The depth of the FIFO from one feeding layer: one for each input that it feeds.
@@ -96,6 +113,8 @@ struct Study {
   Origin data_origin;
   std::shared_ptr<const Board> board;
   std::optional<SoftmaxMode> softmax;
+  std::optional<Hls4mlKeys> hls4ml;  ///< if that is the target
+  std::vector<std::string> notes;
 
   bool has_precision = false;  ///< whether any key gives a format
   PrecisionKeys precision;

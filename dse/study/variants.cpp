@@ -102,6 +102,9 @@ class PrecisionPicker {
       pick_activations(index, own, precision, widest);
       pick_rounding(index, own, precision);
       if (network_.layers[index].multiplies()) pick_products(index, own, precision, widest);
+      if (study_.hls4ml && network_.layers[index].kind == LayerKind::AveragePool) {
+        pick_accumulator(index, own, precision);
+      }
     }
     request.tags = tags_;
     request.sets_weights = sets_weights_;
@@ -195,7 +198,12 @@ class PrecisionPicker {
     }
     const auto bias = pick(own.bias, layer.name + ".b");
     precision.bias = bias ? bias : bias_;
-    const auto accumulator = pick(own.accumulator, layer.name + ".acc").value_or(accumulator_);
+    pick_accumulator(index, own, precision);
+  }
+
+  void pick_accumulator(int index, const PrecisionKeys& own, LayerPrecision& precision) {
+    const auto accumulator =
+        pick(own.accumulator, network_.layers[index].name + ".acc").value_or(accumulator_);
     if (!accumulator) return;
     if (const auto* count = std::get_if<BitCount>(&*accumulator)) {
       precision.accumulator_bits = count->bits;
@@ -242,6 +250,11 @@ Design pick_base(const Study& study, Odometer& odometer) {
   set(base.dma.length_bits, study.length_bits);
   set(base.dma.dram_latency_cycles, study.dram_latency_cycles);
   set(base.output_fifo_depth, study.output_fifo_depth);
+  if (study.hls4ml) {
+    HlsDialect dialect{.io = base.io};
+    set(dialect.backend, study.hls4ml->backend);
+    base.hls4ml = std::make_shared<HlsGraph>(HlsGraph{.dialect = dialect});
+  }
   return base;
 }
 

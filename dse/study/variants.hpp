@@ -31,7 +31,7 @@ struct Combinations {
   std::vector<PrecisionRequest> precisions;
   /// Where a precision search starts: those with the widest of the listed bit counts.
   std::vector<PrecisionRequest> starts;
-  std::vector<Design> bases;  ///< without arithmetic or layers
+  std::vector<Design> bases;  ///< without arithmetic or layers; an HlsGraph has only its dialect
 
   std::size_t count() const { return precisions.size() * bases.size(); }
 };

@@ -44,12 +44,7 @@ void compare_beats(std::span<const std::uint32_t> words, const Stream& stream,
           at.channel;
       at.expected = golden[index % golden.size()];
       at.found = field(words.subspan(beat * beat_words), lane * format.width, format);
-      ++check.values;
-      if (at.found == at.expected) continue;
-      ++check.wrong_values;
-      check.wrong_bits +=
-          std::popcount(static_cast<std::uint64_t>(at.found ^ at.expected) << (64 - format.width));
-      if (!check.first) check.first = at;
+      check.record(at, format.width);
     }
   }
 }
@@ -79,6 +74,15 @@ void describe_hang(const Design& design, const Pipeline& pipeline, const BenchRu
 }
 
 }  // namespace
+
+void LayerCheck::record(const Mismatch& value, int width_bits) {
+  ++values;
+  if (value.found == value.expected) return;
+  ++wrong_values;
+  wrong_bits +=
+      std::popcount(static_cast<std::uint64_t>(value.found ^ value.expected) << (64 - width_bits));
+  if (!first) first = value;
+}
 
 std::optional<int> Verification::first_wrong_layer() const {
   const auto wrong =

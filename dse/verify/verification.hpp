@@ -24,6 +24,9 @@ struct LayerCheck {
   std::int64_t wrong_values = 0;
   std::int64_t wrong_bits = 0;
   std::optional<Mismatch> first;
+
+  /// Counts one value, right or wrong.
+  void record(const Mismatch& value, int width_bits);
 };
 
 struct Verification {

@@ -78,10 +78,9 @@ void skip_reordering(Network& network, Layer& dense) {
 
 /// Takes the scaling before a layer into its weights, unless padding would have to be shifted too.
 void skip_scaling(const Layer& scaling, Layer& layer) {
-  const auto& [rows, columns] = layer.window;
-  const bool is_padded =
-      rows.pad_before + rows.pad_after + columns.pad_before + columns.pad_after > 0;
-  if (is_padded && std::ranges::count(scaling.shift, 0.0) != std::ssize(scaling.shift)) return;
+  if (is_padded(layer.window) &&
+      std::ranges::count(scaling.shift, 0.0) != std::ssize(scaling.shift))
+    return;
   const std::size_t group_channels = scaling.scale.size() / layer.groups;
   for (std::size_t index = 0; index < layer.weights.size(); ++index) {
     const std::size_t filter = index / (layer.weights.size() / layer.bias.size());

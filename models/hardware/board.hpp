@@ -68,6 +68,7 @@ struct DspMode {
 struct Board {
   std::string name;  ///< the board's, or else the part's
   std::string part;
+  std::string full_part;  ///< with its package and speed grade, where those are known
   Family family = Family::Series7;
   Resources capacity;
   std::string ram_block;  ///< "BRAM18", "M10K" or "M20K"

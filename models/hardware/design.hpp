@@ -22,6 +22,9 @@ enum class MemoryKind : std::uint8_t { Auto, Bram, Lutram, Uram };
 /// equal runs. Complete: one bank each, which makes them constants in logic.
 enum class Partition : std::uint8_t { Cyclic, Block, Complete };
 
+/// hls4ml's ways to multiply. Resource: a loop over weights in a memory. Latency: all unrolled.
+enum class HlsStrategy : std::uint8_t { Resource, Latency };
+
 /// Every hardware choice for one layer. A layer that does not multiply has only FIFO depths and
 /// the kind of any multipliers to choose: its folding follows the streams that feed it.
 struct LayerHardware {
@@ -37,6 +40,10 @@ struct LayerHardware {
   /// In pixels, for the FIFO before each input. Missing or 0: to be sized.
   std::vector<int> fifo_depths;
 
+  // With `datapath` and `parallel`, these are all that hls4ml lets a layer choose.
+  HlsStrategy strategy = HlsStrategy::Resource;
+  std::int64_t reuse = 1;
+
   auto operator<=>(const LayerHardware&) const = default;
 };
 
@@ -49,6 +56,8 @@ struct Dma {
   bool operator==(const Dma&) const = default;
 };
 
+struct HlsGraph;
+
 /// A dataflow accelerator with every choice made.
 struct Design {
   std::shared_ptr<const Arithmetic> arithmetic;
@@ -59,6 +68,8 @@ struct Design {
   Dma dma;
   std::vector<LayerHardware> layers;  ///< one for each of the network's, the input included
   int output_fifo_depth = 0;          ///< in pixels, after the last layer; 0: to be sized
+  /// Null for our own Verilog. Otherwise hls4ml builds the design, with no DMA: see models/hls.
+  std::shared_ptr<const HlsGraph> hls4ml;
 
   const Network& network() const { return *arithmetic->network; }
 };

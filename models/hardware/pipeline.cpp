@@ -17,6 +17,11 @@ Cycles Node::frame_cycles() const {
 }
 
 void require_hardware(const Design& design) {
+  if (design.hls4ml) {
+    throw InputError(
+        "this needs dse's own Verilog, and the design has `target: hls4ml`; use `dse emit --to "
+        "hls4ml`, or sweep with `target: verilog`");
+  }
   if (!design.arithmetic->is_fixed()) {
     throw InputError(
         "dataflow hardware is fixed point; give `precision` bit counts or fixed formats");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -29,6 +30,9 @@ struct WeightTable {
   std::int64_t count = 0;
 };
 
+template <typename Value>
+class LayerKernel;
+
 /// One layer's arithmetic, settled down to its integers.
 struct LayerArithmetic {
   LayerFormats formats;
@@ -47,6 +51,10 @@ struct LayerArithmetic {
   /// last bit of the exact values. They are powers of two unless the inputs' scales differ.
   std::vector<Wide> port_factors;
   std::optional<SoftmaxTables> softmax;
+
+  /// Set where another tool builds the layer, with casts of its own. Then `infer` runs this code,
+  /// and of the above only `formats` and `accumulator` are filled.
+  std::function<std::unique_ptr<const LayerKernel<Raw>>()> make_foreign_code;
 };
 
 /// A network with its formats: all that decides its output bits.

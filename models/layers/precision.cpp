@@ -130,6 +130,7 @@ class LayerChoice {
     LayerFormats formats = output();
     formats.weights = formats.output;
     formats.bias = formats.output;
+    if (layer_.kind == LayerKind::AveragePool) formats.accumulator = precision_.accumulator;
     if (!layer_.multiplies()) return formats;
     formats.has_own_weights =
         real_ == nullptr && !layer_.weight_steps.empty() && !precision_.overrides_weights;

@@ -34,7 +34,8 @@ struct LayerPrecision {
   bool operator==(const LayerPrecision&) const = default;
 };
 
-/// One layer's settled formats. All but `output` concern only layers that multiply.
+/// One layer's settled formats. All but `output` concern only layers that multiply, and hls4ml's
+/// averages, which have an accumulator too.
 struct LayerFormats {
   Format output;
   Format weights;

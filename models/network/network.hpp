@@ -45,6 +45,11 @@ struct Window {
   auto operator<=>(const Window&) const = default;
 };
 
+constexpr bool is_padded(const Window& window) {
+  const auto& [rows, columns] = window;
+  return rows.pad_before + rows.pad_after + columns.pad_before + columns.pad_after > 0;
+}
+
 enum class LayerKind : std::uint8_t {
   Input,
   Convolution,

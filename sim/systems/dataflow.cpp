@@ -1,37 +1,13 @@
 #include "sim/systems/dataflow.hpp"
 
 #include "models/support/error.hpp"
-#include "models/support/files.hpp"
-#include "models/support/process.hpp"
 #include "sim/parts/axi_dma.hpp"
 #include "sim/parts/dram.hpp"
+#include "sim/parts/waveforms.hpp"
 #include "sim/systems/accelerator.hpp"
 
 namespace dse {
 namespace {
-
-/// Records waveforms from its construction until `save`.
-class Waveforms {
- public:
-  Waveforms(const Accelerator& accelerator, std::filesystem::path path)
-      : path_(std::move(path)),
-        file_(sc_core::sc_create_vcd_trace_file((drafts_.path() / "waves").c_str())) {
-    file_->set_time_unit(1, sc_core::SC_PS);
-    accelerator.add_traces(file_);
-  }
-
-  void save() {
-    sc_core::sc_close_vcd_trace_file(file_);
-    const std::string text = read_file(drafts_.path() / "waves.vcd");
-    // The date that comes before the version would make every run's file differ.
-    write_file(path_, std::string_view(text).substr(text.find("$version")));
-  }
-
- private:
-  std::filesystem::path path_;
-  TemporaryFolder drafts_;
-  sc_core::sc_trace_file* file_;
-};
 
 /// What stands around the accelerator in one run.
 struct Harness {
@@ -112,7 +88,7 @@ Run run_dataflow(const Design& design, const Pipeline& pipeline, const RunOption
   Kernel kernel(design.clock_mhz);
   Accelerator accelerator("accelerator", kernel, design, pipeline, options);
   std::optional<Waveforms> waveforms;
-  if (!options.vcd.empty()) waveforms.emplace(accelerator, options.vcd);
+  if (!options.vcd.empty()) accelerator.add_traces(waveforms.emplace(options.vcd).file());
 
   Run run;
   const Harness harness{kernel, accelerator, transfers, options};

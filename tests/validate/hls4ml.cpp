@@ -28,6 +28,11 @@ bool validate_hls4ml() {
     met &= report(fmt::format("rank correlation of {} within a family", figure.name),
                   fmt::format("{:.2f}", correlation), "0.9", correlation >= 0.9);
   }
+  for (const HlsFigure& figure : synthesis_figures) {
+    const std::vector<HeldOutPrediction> judged = with_figure(held_out, figure);
+    report(fmt::format("sMAPE of {}, on {} designs", figure.name, judged.size()),
+           fmt::format("{:.1f}", smape(judged, figure)), "none", true);
+  }
   return met;
 }
 

@@ -41,9 +41,4 @@ Layer moving_layer(const Shape& input, const Shape& output, Picks sources);
 /// A pixel's cells lie `pixel_stride` after those of the pixel before it.
 Window find_border(const Picks& sources, const Shape& image, int pixel_stride);
 
-constexpr bool is_padded(const Window& window) {
-  return window.rows.pad_before > 0 || window.rows.pad_after > 0 || window.columns.pad_before > 0 ||
-         window.columns.pad_after > 0;
-}
-
 }  // namespace dse::onnx_import

@@ -207,4 +207,25 @@ Network read_network(const std::filesystem::path& path) {
   return std::move(guessed).finish();
 }
 
+std::vector<NodeOutline> outline_nodes(const std::filesystem::path& path) {
+  Graph graph = read_graph(path);
+  sort_graph(graph);
+  std::vector<NodeOutline> nodes;
+  for (const auto& [name, constant] : graph.initializers) nodes.push_back({name, "Constant"});
+  std::map<std::string, std::size_t> makers;  // of the values that depend on the image
+  for (const GraphInput& input : graph.inputs) {
+    makers[input.name] = nodes.size();
+    nodes.push_back({input.name, "Input"});
+  }
+  for (const GraphNode& node : graph.nodes) {
+    const auto varying =
+        std::ranges::find_if(node.inputs, [&](const auto& name) { return makers.contains(name); });
+    nodes.push_back({node.name, node.type});
+    if (varying == node.inputs.end()) continue;
+    nodes.back().source = makers[*varying];
+    for (const std::string& output : node.outputs) makers[output] = nodes.size() - 1;
+  }
+  return nodes;
+}
+
 }  // namespace dse::onnx_import

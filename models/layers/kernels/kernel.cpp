@@ -20,6 +20,9 @@ namespace {
 
 template <typename Value>
 KernelPointer<Value> make_kernel(const KernelSource& source, Datapath datapath) {
+  if constexpr (std::is_same_v<Value, Raw>) {
+    if (source.settled().make_foreign_code) return source.settled().make_foreign_code();
+  }
   if (datapath == Datapath::Winograd) {
     if constexpr (std::is_same_v<Value, Raw>) {
       if (source.settled().winograd_weights) return make_winograd_convolution(source);

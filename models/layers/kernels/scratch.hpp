@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "models/layers/requantiser.hpp"
 #include "models/number/fixed.hpp"
 
 namespace dse {
@@ -48,6 +49,7 @@ struct Scratch {
   Buffers sums;
   Buffers tile_inputs;
   Buffers tile_sums;
+  std::vector<Buffer<Raw>> steps;  ///< between the parts of a layer that has several
 };
 
 }  // namespace dse

@@ -4,10 +4,12 @@
 #include <map>
 
 #include "dse/search/explore.hpp"
+#include "dse/search/hls_search.hpp"
 #include "dse/search/prices.hpp"
 #include "dse/search/sweep.hpp"
 #include "dse/search/verdict.hpp"
 #include "tests/support/designs.hpp"
+#include "tests/support/paths.hpp"
 
 namespace dse::testing {
 namespace {
@@ -182,6 +184,37 @@ TEST_CASE("a search with no work to spare finds a design, within the bound that 
         if (interval < front.begin()->first) continue;
         CHECK(std::prev(front.upper_bound(interval))->second - least <=
               hurried.board_bound * space.base.board->capacity[resource] + 1e-6);
+      }
+    }
+  }
+}
+
+TEST_CASE("for hls4ml, each resource's front is within the given bound of brute force") {
+  const ScratchDir folder;
+  folder.write("net.yaml",
+               "input: [6, 6, 2]\nlayers: [conv: {filters: 4, kernel: 3}, relu, dense: 6]");
+  for (const std::string io : {"stream", "parallel"}) {
+    const Plan plan = load_plan(
+        folder.write("study.yaml", "model: net.yaml\ntarget: hls4ml\nprecision: {weights: 14}\n"),
+        {"dataflow.io=" + io});
+    for (std::uint64_t seed = 0; seed <= 5; ++seed) {
+      CAPTURE(io);
+      CAPTURE(seed);
+      DesignSpace space = plan.variants.at(0).space;
+      Random random(seed);
+      set_capacity(space.base, 1000 * space.base.board->capacity);
+      if (seed > 0) tighten(space, random);
+      const Candidates within = fitting(every_design(space), budget(space.base));
+      const Exploration found = explore_hls(space);
+      REQUIRE(found.candidates.empty() == within.empty());
+      if (seed == 0) CHECK(found.bound == 0);
+      for (const Resource resource : all_resources) {
+        const Front front = front_of(found.candidates, resource);
+        for (const auto& [interval, least] : front_of(within, resource)) {
+          REQUIRE(interval >= front.begin()->first);
+          CHECK(std::prev(front.upper_bound(interval))->second - least <=
+                found.bound * std::max<std::int64_t>(least, 1) + 1e-6);
+        }
       }
     }
   }

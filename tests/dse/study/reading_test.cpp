@@ -90,7 +90,6 @@ TEST_CASE("a wrong name gets its place and the nearest right one") {
 TEST_CASE("what this version lacks is refused by name") {
   check_refusals({
       {"version: 2\nnovelty: 1", "this dse reads version 1, not 2"},
-      {"target: hls4ml", "hls4ml is not supported by this version"},
       {"architecture: [dataflow, array]", "array is not supported by this version"},
       {"architecture: coprocessor", "coprocessor is not supported by this version"},
       {"array: {rows: 8}", "array: not supported by this version"},

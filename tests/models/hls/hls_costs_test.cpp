@@ -1,7 +1,8 @@
-#include "models/hls/hls_costs.hpp"
+#include "models/hls/costs/hls_costs.hpp"
 
 #include <doctest/doctest.h>
 
+#include "models/hls/costs/hls_model.hpp"
 #include "models/support/integers.hpp"
 
 namespace dse::testing {
@@ -16,8 +17,9 @@ HlsLayer dense(std::int64_t inputs, std::int64_t outputs, std::int64_t reuse) {
           .reuse = reuse};
 }
 
-HlsReport predicted(const HlsDesign& design) {
-  return predict_hls_report(design, shipped_hls_coefficients());
+HlsReport predicted(HlsDesign design) {
+  design.layers.back().links = 0;
+  return predict_hls(design, shipped_hls_model().coefficients).whole;
 }
 
 TEST_CASE("signed digits count a run of ones as two") {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "models/hls/hls_design.hpp"
-#include "models/hls/hls_terms.hpp"
+#include "models/hls/costs/hls_design.hpp"
+#include "models/hls/costs/hls_terms.hpp"
 
 namespace dse {
 
@@ -17,7 +17,7 @@ struct HlsTally {
 
 HlsTally tally_hls_layer(const HlsDesign& design, const HlsLayer& layer);
 
-/// The FIFOs and registers between the layers.
-HlsTally tally_hls_links(const HlsDesign& design);
+/// The FIFOs and registers after one of the design's layers.
+HlsTally tally_hls_links(const HlsDesign& design, const HlsLayer& writer);
 
 }  // namespace dse

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string_view>
 #include <vector>
 
@@ -57,7 +58,10 @@ struct HlsLayer {
   std::int64_t pixel_groups = 1;  ///< that a convolution with parallel I/O takes in turn
   std::int64_t table_size = 1024;
   bool subtracts_maximum = true;  ///< a softmax's `stable` form
-  std::int64_t fifo_depth = 1;    ///< after it, with streams
+
+  std::vector<int> feeders;     ///< the layers that it reads, but for the design's input
+  int links = 1;                ///< the FIFOs or registers that hold its output; none for the last
+  std::int64_t fifo_depth = 1;  ///< of those, with streams
 
   bool multiplies() const {
     return operation == HlsOperation::Dense || operation == HlsOperation::Convolution ||
@@ -81,10 +85,13 @@ HlsPart hls_part(std::string_view name);
 enum class MultiplierBinding : std::uint8_t { ByWidth, Dsp, Lut };
 
 struct HlsDesign {
-  std::vector<HlsLayer> layers;  ///< at least one
-  bool streams = false;          ///< io_stream, or else io_parallel
-  bool is_vitis = true;          ///< or else Vivado HLS
+  std::vector<HlsLayer> layers;      ///< at least one
+  bool streams = false;              ///< io_stream, or else io_parallel
+  bool is_vitis = true;              ///< or else Vivado HLS
+  bool is_intel = false;             ///< then neither
+  bool is_part_of_dataflow = false;  ///< these are only some layers of such a design
   HlsPart part;
+  std::int64_t part_dsps = std::numeric_limits<std::int64_t>::max();
   double clock_ns = 5;
   MultiplierBinding binding = MultiplierBinding::ByWidth;
 

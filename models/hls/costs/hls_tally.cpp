@@ -1,4 +1,4 @@
-#include "models/hls/hls_tally.hpp"
+#include "models/hls/costs/hls_tally.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -297,25 +297,23 @@ HlsTally tally_hls_layer(const HlsDesign& design, const HlsLayer& layer) {
   return LayerCounter(design, layer).count();
 }
 
-HlsTally tally_hls_links(const HlsDesign& design) {
+HlsTally tally_hls_links(const HlsDesign& design, const HlsLayer& writer) {
   HlsTally tally;
-  const bool is_dataflow = design.is_dataflow();
-  for (const HlsLayer& writer : std::span(design.layers).first(design.layers.size() - 1)) {
-    const std::int64_t values = writer.output_pixels * writer.output_channels;
-    if (design.streams) {
-      add_stream(tally, design, writer);
-    } else if (is_dataflow) {
-      add_register_fifos(tally, design, values);
-    } else {
-      tally.terms[HandOverFfs] +=
-          real(values) * writer.output.width * (0.5 + std::min(design.pace(), 1.0));
-    }
-    tally.terms[HandOverCycles] += 1;
-    tally.terms[DeepHandOverCycles] += design.pace();
+  if (&writer == &design.layers.front() && !design.streams) {
+    tally.terms[PortFfs] = real(writer.input_pixels * writer.input_channels) * writer.input.width;
   }
-  const HlsLayer& first = design.layers.front();
-  if (!design.streams)
-    tally.terms[PortFfs] = real(first.input_pixels * first.input_channels) * first.input.width;
+  if (writer.links == 0) return tally;
+  const std::int64_t values = writer.output_pixels * writer.output_channels * writer.links;
+  if (design.streams) {
+    for (int link = 0; link < writer.links; ++link) add_stream(tally, design, writer);
+  } else if (design.is_dataflow()) {
+    add_register_fifos(tally, design, values);
+  } else {
+    tally.terms[HandOverFfs] =
+        real(values) * writer.output.width * (0.5 + std::min(design.pace(), 1.0));
+  }
+  tally.terms[HandOverCycles] = 1;
+  tally.terms[DeepHandOverCycles] = design.pace();
   return tally;
 }
 

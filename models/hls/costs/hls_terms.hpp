@@ -21,7 +21,10 @@ enum class HlsTerm : std::uint8_t {
   MultiplierStages, TreeStages, DeepTreeStages, ChainStages, SaturationStages, LoopStages,
   DeepLoopStages, ActivationStages, TableStages, SoftmaxStages, SoftmaxTreeStages,
 
-  HandOverCycles, DeepHandOverCycles
+  HandOverCycles, DeepHandOverCycles,
+
+  // What synthesis makes of each LUT, FF or block that the HLS report is predicted to have.
+  KeptConstantLuts, KeptOtherLuts, SpillLuts, KeptFfs, KeptFifoBlocks, KeptTableBlocks
 };
 
 inline constexpr auto hls_term_names = std::to_array<std::string_view>({
@@ -39,9 +42,12 @@ inline constexpr auto hls_term_names = std::to_array<std::string_view>({
     "loop_stages", "deep_loop_stages", "activation_stages", "table_stages", "softmax_stages",
     "softmax_tree_stages",
 
-    "hand_over_cycles", "deep_hand_over_cycles"});
+    "hand_over_cycles", "deep_hand_over_cycles",
+
+    "kept_constant_luts", "kept_other_luts", "spill_luts", "kept_ffs", "kept_fifo_blocks",
+    "kept_table_blocks"});
 // clang-format on
-static_assert(hls_term_names.size() == static_cast<std::size_t>(HlsTerm::DeepHandOverCycles) + 1);
+static_assert(hls_term_names.size() == static_cast<std::size_t>(HlsTerm::KeptTableBlocks) + 1);
 
 /// The terms that add up to one figure.
 struct HlsTermGroup {
@@ -52,12 +58,19 @@ inline constexpr HlsTermGroup hls_luts{HlsTerm::TreeLuts, HlsTerm::RamFifoLuts};
 inline constexpr HlsTermGroup hls_ffs{HlsTerm::TreeFfs, HlsTerm::RamFifoFfs};
 inline constexpr HlsTermGroup hls_stages{HlsTerm::MultiplierStages, HlsTerm::SoftmaxTreeStages};
 inline constexpr HlsTermGroup hls_hand_overs{HlsTerm::HandOverCycles, HlsTerm::DeepHandOverCycles};
+inline constexpr HlsTermGroup synthesis_luts{HlsTerm::KeptConstantLuts, HlsTerm::SpillLuts};
+inline constexpr HlsTermGroup synthesis_ffs{HlsTerm::KeptFfs, HlsTerm::KeptFfs};
+inline constexpr HlsTermGroup synthesis_blocks{HlsTerm::KeptFifoBlocks, HlsTerm::KeptTableBlocks};
 
 /// A number for each term: counts, or their coefficients.
 struct HlsTerms {
   std::array<double, hls_term_names.size()> values{};
 
   double& operator[](HlsTerm term) { return values[static_cast<std::size_t>(term)]; }
+  HlsTerms& operator+=(const HlsTerms& other) {
+    for (std::size_t term = 0; term < values.size(); ++term) values[term] += other.values[term];
+    return *this;
+  }
   std::span<const double> of(HlsTermGroup group) const {
     const auto first = static_cast<std::size_t>(group.first);
     return std::span(values).subspan(first, static_cast<std::size_t>(group.last) - first + 1);

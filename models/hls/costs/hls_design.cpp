@@ -1,4 +1,4 @@
-#include "models/hls/hls_design.hpp"
+#include "models/hls/costs/hls_design.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -30,8 +30,9 @@ HlsPart hls_part(std::string_view name) {
 }
 
 bool HlsDesign::is_dataflow() const {
-  return streams || std::ranges::any_of(layers, [](const HlsLayer& layer) {
-           return layer.operation == HlsOperation::Convolution || layer.has_resource_strategy;
+  if (streams || is_intel) return streams;
+  return is_part_of_dataflow || std::ranges::any_of(layers, [](const HlsLayer& layer) {
+           return layer.pixel_groups > 1 || layer.has_resource_strategy;
          });
 }
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "dse/emit/files.hpp"
+#include "models/hardware/design.hpp"
+#include "models/network/passes.hpp"
+
+namespace dse {
+
+/// What `emit --to hls4ml` writes: the model, its config, build.py, and the reference's outputs for
+/// `images`. The network must have weights. Throws InputError.
+Files hls4ml_project(const Design& design, SoftmaxMode softmax, const Batch& images);
+
+}  // namespace dse

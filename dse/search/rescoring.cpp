@@ -1,0 +1,74 @@
+#include "dse/search/rescoring.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "models/hls/code/step_code.hpp"
+
+namespace dse {
+namespace {
+
+/// Such products are added one at a time: this many take about ten seconds of one core.
+constexpr double most_rescored_macs = 5e9;
+constexpr double fewest_rescored = 6;
+
+using BitsKey = std::pair<const Variant*, std::vector<std::int64_t>>;
+
+BitsKey key_of(const Variant& variant, const Design& design) {
+  BitsKey key{&variant, {}};
+  for (int layer = 0; layer < design.network().size(); ++layer)
+    key.second.push_back(bits_key(design, layer));
+  return key;
+}
+
+std::size_t affordable_scores(const Variant& variant) {
+  const Network& network = variant.space.base.network();
+  double macs = 1;
+  for (int layer = 0; layer < network.size(); ++layer)
+    macs += static_cast<double>(network.macs(layer));
+  macs *= static_cast<double>(variant.accuracy.value().images);
+  return static_cast<std::size_t>(std::max(most_rescored_macs / macs, fewest_rescored));
+}
+
+}  // namespace
+
+void rescore_front(const Plan& plan, Sweep& sweep, const ReportProgress& report) {
+  if (!plan.score || !plan.variants.front().space.base.hls4ml) return;
+  std::vector<Point>& front = sweep.front;
+  std::map<BitsKey, const Variant*> variants;  // null for those that stay without a score
+  for (const Variant& variant : plan.variants)
+    variants[key_of(variant, variant.space.base)] = &variant;
+  std::vector<const Point*> unscored;
+  std::ranges::stable_sort(front, {}, &Point::latency_us);
+  for (const Point& point : front) {
+    if (variants.emplace(key_of(*point.variant, point.design), nullptr).second)
+      unscored.push_back(&point);
+  }
+  if (unscored.empty()) return;
+
+  const std::size_t count = std::min(unscored.size(), affordable_scores(plan.variants.front()));
+  for (std::size_t pick = 0; pick < count; ++pick) {
+    report("scoring", static_cast<double>(pick) / static_cast<double>(count));
+    const Point& point =
+        *unscored[pick * (unscored.size() - 1) / std::max<std::size_t>(count - 1, 1)];
+    const auto own = std::make_shared<Variant>(Variant{.precision = point.variant->precision,
+                                                       .space = {point.design},
+                                                       .is_searched = point.variant->is_searched});
+    plan.score(*own, *point.design.arithmetic);
+    variants[key_of(*point.variant, point.design)] = sweep.own_variants.emplace_back(own).get();
+  }
+  for (Point& point : front) point.variant = variants[key_of(*point.variant, point.design)];
+  const auto dropped =
+      std::erase_if(front, [](const Point& point) { return point.variant == nullptr; });
+  sweep.notes.push_back(fmt::format(
+      "Winograd or a saturating sum makes the bits depend on the design, so each has its own "
+      "top-1{}",
+      dropped == 0
+          ? ""
+          : fmt::format(
+                "; {} designs are left out to bound the time, and a lower data.limit keeps more",
+                dropped)));
+}
+
+}  // namespace dse

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "models/hardware/estimate.hpp"
+
+namespace dse {
+
+// What a sweep asks of a design, whether our Verilog or hls4ml builds it.
+
+Figures estimate_for_target(const Design& design);
+
+/// The name of one of the Figures' nodes.
+std::string name_of_node(const Design& design, int node);
+
+}  // namespace dse
