@@ -6,17 +6,12 @@
 #include <map>
 #include <set>
 
+#include "dse/search/menus.hpp"
 #include "models/hardware/primitives.hpp"
 #include "models/hls/hls_estimate.hpp"
 
 namespace dse {
 namespace {
-
-struct PricedOption {
-  int number = 0;
-  NodeFigures figures;
-};
-using Menus = std::vector<std::vector<PricedOption>>;  ///< for each layer
 
 /// For a whole budget of each resource, and for a cycle of latency.
 struct BudgetPrices {
@@ -109,7 +104,21 @@ class PriceSearch {
     even.cycle = overrun(plain) / static_cast<double>(plain.timing.latency + 1) / 4;
     for (int step = 0; step < latency_prices; ++step, even.cycle *= 4)
       balance(menus, interval, even);
-    if (least_fitting_) widen_bounds(least, *least_fitting_);
+    if (least_fitting_ != least && !enumerate(menus, interval) && least_fitting_)
+      widen_bounds(least, *least_fitting_);
+  }
+
+  /// Prices miss some designs where a resource runs out. Returns whether all are now found.
+  bool enumerate(const Menus& menus, Cycles interval) {
+    Menus within(menus.size());
+    for (std::size_t layer = 0; layer < menus.size(); ++layer) {
+      std::ranges::copy_if(
+          menus[layer], std::back_inserter(within[layer]),
+          [&](const PricedOption& option) { return option.figures.interval <= interval; });
+    }
+    const MenuPicks picks = undominated_picks(within, budget_, least_fitting_);
+    for (const std::vector<const PricedOption*>& pick : picks.picks) record(summed(pick));
+    return picks.is_complete;
   }
 
   void raise_scarcest(const Candidate& candidate, BudgetPrices& prices) const {
@@ -161,10 +170,17 @@ class PriceSearch {
       }
       return sum;
     };
+    std::vector<const PricedOption*> pick;
+    for (const std::vector<PricedOption>& menu : menus)
+      pick.push_back(&*std::ranges::min_element(menu, {}, cost));
+    return summed(pick);
+  }
+
+  Candidate summed(const std::vector<const PricedOption*>& pick) const {
     Candidate candidate;
     Timing& timing = candidate.timing;
-    for (const std::vector<PricedOption>& menu : menus) {
-      const auto& [number, figures] = *std::ranges::min_element(menu, {}, cost);
+    for (const PricedOption* option : pick) {
+      const auto& [number, figures] = *option;
       candidate.options.push_back(number);
       candidate.resources += figures.resources;
       timing.latency += figures.latency;

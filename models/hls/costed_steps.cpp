@@ -85,11 +85,16 @@ HlsDesign costed_design(const Design& design, std::span<const HlsStep> steps) {
   const Board& board = *design.board;
   HlsDesign costed{.streams = dialect.streams(),
                    .is_vitis = dialect.backend != HlsBackend::Vivado,
+                   .is_recent = dialect.backend == HlsBackend::Vitis,
                    .is_intel = dialect.is_quartus(),
                    .part = part_of(board),
                    .clock_ns = 1000 / design.clock_mhz};
   if (!board.is_intel()) costed.part_dsps = board.capacity.dsp;
 
+  const auto before = std::span(design.hls4ml->layers).first(steps.front().layer);
+  costed.starts_at_port = std::ranges::count_if(before, [](const LoweredLayer& layer) {
+                            return !layer.steps.empty();
+                          }) <= 1;
   const int skipped = steps.front().kind == StepKind::Input ? 1 : 0;
   std::vector<int> readers(steps.size());
   for (const HlsStep& step : steps.subspan(skipped)) {

@@ -26,7 +26,7 @@ bool validate_hls4ml() {
     if (figure.name != "latency" && figure.name != "LUT") continue;
     const double correlation = rank_correlation(held_out, figure);
     met &= report(fmt::format("rank correlation of {} within a family", figure.name),
-                  fmt::format("{:.2f}", correlation), "0.9", correlation >= 0.9);
+                  fmt::format("{:.3f}", correlation), "0.9", correlation >= 0.9);
   }
   for (const HlsFigure& figure : synthesis_figures) {
     const std::vector<HeldOutPrediction> judged = with_figure(held_out, figure);

@@ -88,15 +88,18 @@ struct HlsDesign {
   std::vector<HlsLayer> layers;      ///< at least one
   bool streams = false;              ///< io_stream, or else io_parallel
   bool is_vitis = true;              ///< or else Vivado HLS
+  bool is_recent = true;             ///< Vitis 2022 or later
   bool is_intel = false;             ///< then neither
   bool is_part_of_dataflow = false;  ///< these are only some layers of such a design
+  bool starts_at_port = true;        ///< or else other layers come before these
   HlsPart part;
   std::int64_t part_dsps = std::numeric_limits<std::int64_t>::max();
   double clock_ns = 5;
   MultiplierBinding binding = MultiplierBinding::ByWidth;
 
   /// How finely logic is cut into stages: 1 on a Zynq-7000 at 5 ns.
-  double pace() const { return part.logic_delay * 5 / clock_ns; }
+  /// Recent tools keep 27% of the period spare, and earlier ones 12.5%.
+  double pace() const { return part.logic_delay * 5 / clock_ns * (is_recent ? 0.875 / 0.73 : 1); }
   /// Whether the layers are processes with FIFOs between them, and not one pipeline.
   bool is_dataflow() const;
 };

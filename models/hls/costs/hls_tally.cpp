@@ -146,6 +146,8 @@ class LayerCounter {
     add(ControlLuts, 1);
     add(InputFfs, design_.streams ? terms_bits() : 0);
     add(AccumulatorFfs, real(copies_) * sums_bits);
+    // A loop that hands its sums to another process keeps copies while it starts again.
+    if (design_.streams || layer_.links > 0) add(HeldSumFfs, real(copies_) * sums_bits);
     add(StoredMultiplierFfs, all * product_bits() * std::min(pace_, 1.5));
     add(LoopStages, 1);
     add(DeepLoopStages, pace_);
@@ -172,8 +174,8 @@ class LayerCounter {
     add(ShiftAddLuts, copy_bits * layer_.digits.two);
     add(MultiplierFfs, copy_bits * multipliers * pace_ * pace_);
     if (tally_.turns > 1) {
-      add(SharingLuts, copy_bits * hard);
-      add(SharingFfs, copy_bits * hard);
+      add(SharingLuts, copy_bits * (hard - multipliers));
+      add(SharingFfs, copy_bits * (hard - multipliers));
     }
     add(MultiplierStages, std::max(pace_ - 0.3, 0.0));
     add_sums(std::max(real(layer_.products()) - layer_.digits.none, 0.0));
@@ -182,12 +184,17 @@ class LayerCounter {
   void add_sums(double nonzero) {
     const FixedFormat& sum =
         layer_.operation == HlsOperation::Scaling ? layer_.output : layer_.accumulator;
-    const double bits = real(copies_) * nonzero * sum.width;
+    // Recent tools add before they drop the bits that the sum's type cuts off each product.
+    const int cut_bits =
+        layer_.input.fraction_bits() + layer_.weight.fraction_bits() - sum.fraction_bits();
+    const double bits =
+        real(copies_) * nonzero * (sum.width + (design_.is_recent ? std::max(cut_bits, 0) : 0));
     add(TreeLuts, bits);
     add_casts(2 * real(copies_) * nonzero, product_bits(), layer_.accumulator);
     // A value that stays for several cycles needs no register in each.
     const double held_bits = layer_.reuse == 1 ? bits : 0.7 * bits;
     add(TreeFfs, held_bits * pace_);
+    if (layer_.reuse == 1) add(DelayLuts, bits * std::max(pace_ - 0.4, 0.0));
     add(DeepTreeFfs, held_bits * std::clamp(pace_ - 0.4, 0.0, 0.6));
 
     const double terms = nonzero / real(layer_.output_channels);
@@ -232,6 +239,7 @@ class LayerCounter {
                                                 : layer_.input_pixels);
     const double bits = real(copies_ * layer_.input_channels) * layer_.output.width;
     add(PoolLuts, bits * (cells - 1));
+    add(DelayLuts, bits * (cells - 1) * pace_);
     add(PoolFfs, bits * cells * pace_);
     add(TreeStages, pace_ * levels(cells));
     if (is_global || !design_.streams) return;
@@ -299,7 +307,7 @@ HlsTally tally_hls_layer(const HlsDesign& design, const HlsLayer& layer) {
 
 HlsTally tally_hls_links(const HlsDesign& design, const HlsLayer& writer) {
   HlsTally tally;
-  if (&writer == &design.layers.front() && !design.streams) {
+  if (&writer == &design.layers.front() && design.starts_at_port && !design.streams) {
     tally.terms[PortFfs] = real(writer.input_pixels * writer.input_channels) * writer.input.width;
   }
   if (writer.links == 0) return tally;

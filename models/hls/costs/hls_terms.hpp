@@ -12,11 +12,11 @@ namespace dse {
 enum class HlsTerm : std::uint8_t {
   TreeLuts, ShiftAddLuts, MultiplierLuts, SharingLuts, AccumulatorLuts, InputChoiceLuts,
   OutputChoiceLuts, SaturationLuts, ComparatorLuts, PoolLuts, LineBufferLuts, WindowChoiceLuts,
-  TableLuts, ControlLuts, PortLuts, VivadoFifoLuts, VitisFifoLuts, RamFifoLuts,
+  DelayLuts, TableLuts, ControlLuts, PortLuts, VivadoFifoLuts, VitisFifoLuts, RamFifoLuts,
 
   TreeFfs, DeepTreeFfs, ChainFfs, MultiplierFfs, SharingFfs, StoredMultiplierFfs, InputFfs,
-  AccumulatorFfs, SaturationFfs, ActivationFfs, PoolFfs, WindowFfs, FrameFfs, TableFfs, ProcessFfs,
-  PortFfs, HandOverFfs, VivadoFifoFfs, VitisFifoFfs, RamFifoFfs,
+  AccumulatorFfs, HeldSumFfs, SaturationFfs, ActivationFfs, PoolFfs, WindowFfs, FrameFfs, TableFfs,
+  ProcessFfs, PortFfs, HandOverFfs, VivadoFifoFfs, VitisFifoFfs, RamFifoFfs,
 
   MultiplierStages, TreeStages, DeepTreeStages, ChainStages, SaturationStages, LoopStages,
   DeepLoopStages, ActivationStages, TableStages, SoftmaxStages, SoftmaxTreeStages,
@@ -30,13 +30,13 @@ enum class HlsTerm : std::uint8_t {
 inline constexpr auto hls_term_names = std::to_array<std::string_view>({
     "tree_luts", "shift_add_luts", "multiplier_luts", "sharing_luts", "accumulator_luts",
     "input_choice_luts", "output_choice_luts", "saturation_luts", "comparator_luts", "pool_luts",
-    "line_buffer_luts", "window_choice_luts", "table_luts", "control_luts", "port_luts",
-    "vivado_fifo_luts", "vitis_fifo_luts", "ram_fifo_luts",
+    "line_buffer_luts", "window_choice_luts", "delay_luts", "table_luts", "control_luts",
+    "port_luts", "vivado_fifo_luts", "vitis_fifo_luts", "ram_fifo_luts",
 
     "tree_ffs", "deep_tree_ffs", "chain_ffs", "multiplier_ffs", "sharing_ffs",
-    "stored_multiplier_ffs", "input_ffs", "accumulator_ffs", "saturation_ffs", "activation_ffs",
-    "pool_ffs", "window_ffs", "frame_ffs", "table_ffs", "process_ffs", "port_ffs", "hand_over_ffs",
-    "vivado_fifo_ffs", "vitis_fifo_ffs", "ram_fifo_ffs",
+    "stored_multiplier_ffs", "input_ffs", "accumulator_ffs", "held_sum_ffs", "saturation_ffs",
+    "activation_ffs", "pool_ffs", "window_ffs", "frame_ffs", "table_ffs",
+    "process_ffs", "port_ffs", "hand_over_ffs", "vivado_fifo_ffs", "vitis_fifo_ffs", "ram_fifo_ffs",
 
     "multiplier_stages", "tree_stages", "deep_tree_stages", "chain_stages", "saturation_stages",
     "loop_stages", "deep_loop_stages", "activation_stages", "table_stages", "softmax_stages",

@@ -8,6 +8,7 @@
 #include "dse/search/prices.hpp"
 #include "dse/search/sweep.hpp"
 #include "dse/search/verdict.hpp"
+#include "models/hls/hls_estimate.hpp"
 #include "tests/support/designs.hpp"
 #include "tests/support/paths.hpp"
 
@@ -189,7 +190,7 @@ TEST_CASE("a search with no work to spare finds a design, within the bound that 
   }
 }
 
-TEST_CASE("for hls4ml, each resource's front is within the given bound of brute force") {
+TEST_CASE("for hls4ml too, each resource's front equals brute force") {
   const ScratchDir folder;
   folder.write("net.yaml",
                "input: [6, 6, 2]\nlayers: [conv: {filters: 4, kernel: 3}, relu, dense: 6]");
@@ -197,25 +198,23 @@ TEST_CASE("for hls4ml, each resource's front is within the given bound of brute 
     const Plan plan = load_plan(
         folder.write("study.yaml", "model: net.yaml\ntarget: hls4ml\nprecision: {weights: 14}\n"),
         {"dataflow.io=" + io});
-    for (std::uint64_t seed = 0; seed <= 5; ++seed) {
+    for (std::uint64_t seed = 0; seed <= 10; ++seed) {
       CAPTURE(io);
       CAPTURE(seed);
       DesignSpace space = plan.variants.at(0).space;
       Random random(seed);
       set_capacity(space.base, 1000 * space.base.board->capacity);
       if (seed > 0) tighten(space, random);
-      const Candidates within = fitting(every_design(space), budget(space.base));
+      Candidates within = fitting(every_design(space), budget(space.base));
+      // The search does not count on synthesis to move multipliers into LUTs.
+      std::erase_if(within, [&](const Candidate& one) {
+        return estimate_hls(design_of(space, one.options)).spilled_dsps > 0;
+      });
       const Exploration found = explore_hls(space);
       REQUIRE(found.candidates.empty() == within.empty());
-      if (seed == 0) CHECK(found.bound == 0);
-      for (const Resource resource : all_resources) {
-        const Front front = front_of(found.candidates, resource);
-        for (const auto& [interval, least] : front_of(within, resource)) {
-          REQUIRE(interval >= front.begin()->first);
-          CHECK(std::prev(front.upper_bound(interval))->second - least <=
-                found.bound * std::max<std::int64_t>(least, 1) + 1e-6);
-        }
-      }
+      CHECK(found.bound == 0);
+      for (const Resource resource : all_resources)
+        CHECK(front_of(found.candidates, resource) == front_of(within, resource));
     }
   }
 }

@@ -85,9 +85,9 @@ TEST_CASE("what a config gets wrong, or dse does not follow, is refused at its l
            {"LayerName: {first: {Strategy: Resource, ReuseFactor: 36}}", "and then fail"},
            {"LayerName: {first: {Strategy: ResourceUnrolled}}", "Strategy"},
            {"LayerName: {first: {TargetCycles: 100}}", "give a ReuseFactor"},
-           {"LayerName: {first: {Precision: float}}", "fixed point only"},
+           {"LayerName: {first: {Precision: float32}}", "fixed point only"},
            {"Backend: Catapult", "Backend"},
-           {"IOTyp: io_stream", "did you mean 'IOType'?"},
+           {"IOTypes: io_stream", "did you mean 'IOType'?"},
        })) {
     const std::string refusal =
         refusal_of([&] { configured(folder, std::string("Model: {ReuseFactor: 1}\n") + line); });
