@@ -120,6 +120,7 @@ void summarise_weights(HlsStep& step) {
   step.digits = step.weights.values
                     ? digits_of(held_weights(step).raws)
                     : usual_digits(static_cast<double>(count), step.weights.format.width);
+  step.can_saturate = false;
   if (!step.multiplies() || is_winograd || step.accumulator.overflow == Overflow::Wrap) return;
   // Each cast on the way may add a last bit.
   const double slack = std::ldexp(step.terms() + 1, -step.accumulator.fraction_bits());

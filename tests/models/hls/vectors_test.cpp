@@ -83,7 +83,8 @@ TEST_CASE("dense layers equal hls4ml's, under each strategy and reuse factor" * 
   int rows = 0;
   while (table.read_row(backend, strategy, step.reuse, accumulator, result, weights, biases, inputs,
                         outputs)) {
-    CAPTURE(++rows);
+    ++rows;
+    CAPTURE(rows);
     step.strategy = strategy == "Latency" ? HlsStrategy::Latency : HlsStrategy::Resource;
     step.accumulator = table_format(accumulator);
     step.result = table_format(result);
@@ -108,7 +109,8 @@ TEST_CASE("sigmoid, tanh and softmax equal hls4ml's" * needs_reference()) {
   std::string backend, function, inputs, outputs;
   int rows = 0;
   while (table.read_row(backend, function, inputs, outputs)) {
-    CAPTURE(++rows);
+    ++rows;
+    CAPTURE(rows);
     const StepKind kind = function == "sigmoid" ? StepKind::Sigmoid
                           : function == "tanh"  ? StepKind::Tanh
                                                 : StepKind::Softmax;
@@ -125,7 +127,8 @@ TEST_CASE("average pools equal hls4ml's, with each kind of I/O" * needs_referenc
   std::string backend, io, inputs, outputs;
   int rows = 0;
   while (table.read_row(backend, io, inputs, outputs)) {
-    CAPTURE(++rows);
+    ++rows;
+    CAPTURE(rows);
     CHECK(run_step(step, backend, io == "io_stream" ? Io::Stream : Io::Parallel, inputs) ==
           raws(outputs));
   }
@@ -140,7 +143,8 @@ TEST_CASE("im2col and Winograd each equal hls4ml's, and differ" * needs_referenc
   std::string weights, biases, inputs, by_im2col, by_winograd;
   int rows = 0;
   while (table.read_row(weights, biases, inputs, by_im2col, by_winograd)) {
-    CAPTURE(++rows);
+    ++rows;
+    CAPTURE(rows);
     CHECK(by_im2col != by_winograd);
     for (const auto& [datapath, outputs] :
          {std::pair{Datapath::Im2col, by_im2col}, {Datapath::Winograd, by_winograd}}) {
