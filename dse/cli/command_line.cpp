@@ -34,6 +34,10 @@ void input_flag(CLI::App& app, Arguments& arguments) {
            "a picture or a folder");
 }
 
+void labels_flag(CLI::App& app, Arguments& arguments) {
+  add_path(app, "--labels", arguments.labels, "FILE", "The images' classes: .npy, IDX or text");
+}
+
 void image_flags(CLI::App& app, Arguments& arguments) {
   input_flag(app, arguments);
   add_path(app, "--output", arguments.output, "FILE",
@@ -50,7 +54,7 @@ void sweep_flags(CLI::App& app, Arguments& arguments) {
 
 void infer_flags(CLI::App& app, Arguments& arguments) {
   image_flags(app, arguments);
-  add_path(app, "--labels", arguments.labels, "FILE", "The images' classes: .npy, IDX or text");
+  labels_flag(app, arguments);
   add_path(app, "--dump", arguments.dump, "DIR", "Write each layer's values here, as LAYER.npy");
 }
 
@@ -68,16 +72,66 @@ void simulate_flags(CLI::App& app, Arguments& arguments) {
 void emit_flags(CLI::App& app, Arguments& arguments) {
   app.add_option("--to", arguments.emit_target, "What to write")
       ->required()
-      ->transform(CLI::IsMember({"verilog", "hls4ml", "vectors"}, CLI::ignore_case));
+      ->transform(CLI::IsMember({"verilog", "hls4ml", "hls", "pynq", "vectors"}, CLI::ignore_case));
   add_path(app, "--out", arguments.out, "DIR", "Where to write it")->required();
+  app.add_option("--images", arguments.image_count,
+                 "How many golden frames (default: all of --input, or else 4)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000).description(""));
   input_flag(app, arguments);
+}
+
+void add_number(CLI::App& app, const char* flag, auto& value, double least, double most,
+                const char* help) {
+  app.add_option(flag, value, help)->type_name("X")->check(CLI::Range(least, most).description(""));
+}
+
+/// What verify and profile share.
+void dump_flags(CLI::App& app, Arguments& arguments) {
+  input_flag(app, arguments);
+  labels_flag(app, arguments);
+  add_path(app, "--names", arguments.dump_names, "FILE",
+           "Lines of `dump: layer`, for dumps with other names");
+  app.add_option("--layout", arguments.dump_layout,
+                 "The order of the dumps' values (default: the model file's)")
+      ->transform(CLI::IsMember({"model", "channels-last"}, CLI::ignore_case));
+  add_number(app, "--margin", arguments.margin, 1, 1e6,
+             "How many times a profile's own spread is allowed (default: 2)");
 }
 
 void verify_flags(CLI::App& app, Arguments& arguments) {
   app.add_option("--hardware", arguments.hardware,
-                 "What runs the design (default: systemc for hls4ml, else verilator)")
-      ->transform(CLI::IsMember({"verilator", "systemc"}, CLI::ignore_case));
-  input_flag(app, arguments);
+                 "systemc (the default), verilator, none, or a board's dumps")
+      ->type_name("WHAT");
+  add_path(app, "--design", arguments.design_dumps, "DIR", "Dumps of an HLS C simulation");
+  add_path(app, "--software", arguments.software_dumps, "DIR", "Dumps from the framework");
+  dump_flags(app, arguments);
+  app.add_option("--images", arguments.image_count,
+                 "How many to compare (default: all of --input or of the dumps; else 100, or 4 in "
+                 "Verilator)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+  add_path(app, "--profile", arguments.profile, "FILE",
+           "Check each level against this, from `dse profile`");
+  add_number(app, "--tolerance", arguments.tolerance, 0, 1e15,
+             "Last bits by which a fixed-point value may be off (default: 0)");
+  add_number(app, "--min-similarity", arguments.min_similarity, 0, 1,
+             "Fail if a layer of the design is less like the software's");
+  add_number(app, "--max-error", arguments.max_error, 0, 1e6,
+             "Fail if such a layer's RMS error is a larger share of its values");
+  add_number(app, "--min-agreement", arguments.min_agreement, 0, 1,
+             "Fail if the two give the same class for a smaller share of the images");
+}
+
+void profile_flags(CLI::App& app, Arguments& arguments) {
+  add_path(app, "--output", arguments.output, "FILE",
+           "Where the profile goes (default: results/NAME.profile.json)");
+  add_path(app, "--check", arguments.profile, "FILE",
+           "Check the images against this profile, and write none")
+      ->excludes("--output");
+  add_path(app, "--dumps", arguments.checked_dumps, "DIR", "Check these in place of a run")
+      ->needs("--check");
+  dump_flags(app, arguments);
 }
 
 void calibrate_flags(CLI::App& app, Arguments& arguments) {
@@ -125,10 +179,14 @@ constexpr std::array commands{
     Command{"simulate", "DESIGN", "Simulate in SystemC: values, cycles, stalls and FIFO peaks",
             "dse simulate results/cifar10/designs/d001.yaml --vcd waves.vcd", simulate_flags,
             run_simulate},
-    Command{"emit", "DESIGN", "Write Verilog, an hls4ml project, or golden vectors",
+    Command{"emit", "DESIGN",
+            "Write Verilog, an hls4ml or Vitis HLS project, a PYNQ overlay, or vectors",
             "dse emit results/cifar10/designs/d001.yaml --to verilog --out fastest", emit_flags,
             run_emit},
-    Command{"verify", "DESIGN", "Run the hardware, and compare every layer's bits",
+    Command{"profile", "MODEL|STUDY",
+            "Record each layer's statistics and bounds, or check against them",
+            "dse profile cifar10.yaml", profile_flags, run_profile},
+    Command{"verify", "DESIGN", "Compare software, design and hardware, layer by layer",
             "dse verify results/cifar10/designs/d001.yaml --hardware verilator", verify_flags,
             run_verify},
     Command{"synth", "DESIGN", "Show Yosys's counts beside the estimate",

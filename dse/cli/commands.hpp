@@ -37,8 +37,20 @@ struct Arguments {
   // emit
   std::string emit_target;
 
-  // verify
-  std::string hardware;
+  // verify and profile
+  std::string hardware;  ///< systemc, verilator, none, or the path of dumps
+  std::filesystem::path software_dumps;
+  std::filesystem::path design_dumps;
+  std::filesystem::path checked_dumps;  ///< of profile
+  std::filesystem::path dump_names;
+  std::string dump_layout;
+  std::filesystem::path profile;
+  std::optional<double> margin;
+  std::optional<std::int64_t> image_count;
+  double tolerance = 0;
+  std::optional<double> min_similarity;
+  std::optional<double> max_error;
+  std::optional<double> min_agreement;
   // calibrate
   std::vector<std::filesystem::path> designs_and_reports;
   bool fresh = false;
@@ -59,6 +71,7 @@ int run_estimate(const Arguments& arguments);
 int run_simulate(const Arguments& arguments);
 int run_emit(const Arguments& arguments);
 int run_verify(const Arguments& arguments);
+int run_profile(const Arguments& arguments);
 int run_synth(const Arguments& arguments);
 int run_calibrate(const Arguments& arguments);
 int run_hls_fit(const Arguments& arguments, const std::filesystem::path& folder);

@@ -5,8 +5,10 @@
 #include "dse/cli/commands.hpp"
 #include "dse/cli/inputs.hpp"
 #include "dse/cli/output.hpp"
+#include "dse/emit/hls/vitis_project.hpp"
 #include "dse/emit/hls4ml/hls_project.hpp"
 #include "dse/emit/project.hpp"
+#include "dse/emit/pynq/pynq_project.hpp"
 #include "dse/report/warnings.hpp"
 #include "models/support/error.hpp"
 
@@ -23,6 +25,10 @@ Files project(const Arguments& arguments, const LoadedDesign& loaded) {
     }
     return hls4ml_project(design, loaded.provenance.softmax, golden_images(arguments, loaded));
   }
+  if (arguments.emit_target == "hls")
+    return vitis_project(design, golden_images(arguments, loaded));
+  if (arguments.emit_target == "pynq")
+    return pynq_project(design, loaded.provenance.softmax, golden_images(arguments, loaded));
   require_hardware(design);
   const Golden golden = golden_values(design, golden_images(arguments, loaded));
   return arguments.emit_target == "verilog" ? verilog_project(design, golden)
@@ -36,7 +42,8 @@ int run_emit(const Arguments& arguments) {
   require_weights(loaded, "emit");
   print_notes(loaded.notes);
   const Files files = located({arguments.file}, [&] { return project(arguments, loaded); });
-  if (arguments.emit_target != "vectors") print_warnings(hardware_warnings(loaded.design));
+  if (arguments.emit_target != "vectors" && arguments.emit_target != "hls")
+    print_warnings(hardware_warnings(loaded.design));
   write_files(files, arguments.out);
 
   if (arguments.json) {

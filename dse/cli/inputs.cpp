@@ -55,19 +55,30 @@ std::optional<DataSet> load_inputs(const Arguments& arguments, const LoadedDesig
   return data;
 }
 
-std::optional<Batch> first_images(LoadedDesign loaded, std::int64_t count) {
+std::optional<DataSet> first_images(LoadedDesign loaded, std::int64_t count) {
   std::optional<DataSource>& data = loaded.provenance.data;
   if (!data || !std::filesystem::exists(data->folder.empty() ? data->images : data->folder))
     return std::nullopt;
   data->limit = std::min(count, data->limit.value_or(count));
-  return load_data(*data, loaded.design.network()).images;
+  return load_data(*data, loaded.design.network());
+}
+
+DumpOptions dump_options(const Arguments& arguments) {
+  DumpOptions options{arguments.dump_names};
+  if (!arguments.dump_layout.empty())
+    options.order = arguments.dump_layout == "model" ? DumpOrder::Model : DumpOrder::ChannelsLast;
+  return options;
 }
 
 Batch golden_images(const Arguments& arguments, const LoadedDesign& loaded) {
-  constexpr std::int64_t few = 4;
-  if (!arguments.input.empty()) return load_inputs(arguments, loaded).value().images;
-  std::optional<Batch> images = first_images(loaded, few);
-  if (images) return std::move(*images);
+  const std::int64_t few = arguments.image_count.value_or(4);
+  if (!arguments.input.empty()) {
+    Batch images = load_inputs(arguments, loaded).value().images;
+    images.count = std::min(images.count, arguments.image_count.value_or(images.count));
+    images.values.resize(images.count * images.size);
+    return images;
+  }
+  if (std::optional<DataSet> data = first_images(loaded, few)) return std::move(data->images);
   print_notes({"there is no data, so the golden frames are seeded noise"});
   return stand_in_images(loaded.design, few);
 }

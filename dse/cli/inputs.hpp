@@ -6,6 +6,7 @@
 
 #include "dse/cli/commands.hpp"
 #include "dse/study/plan.hpp"
+#include "dse/verify/dumps/dumps.hpp"
 
 namespace dse {
 
@@ -20,7 +21,10 @@ void require_weights(const LoadedDesign& loaded, std::string_view needed_by);
 std::optional<DataSet> load_inputs(const Arguments& arguments, const LoadedDesign& loaded);
 
 /// The first `count` images of the study's data; none if it names none, or they have gone.
-std::optional<Batch> first_images(LoadedDesign loaded, std::int64_t count);
+std::optional<DataSet> first_images(LoadedDesign loaded, std::int64_t count);
+
+/// What --names and --layout say.
+DumpOptions dump_options(const Arguments& arguments);
 
 /// The images of golden vectors: those of --input, or else a few of the study's, or else seeded
 /// ones.

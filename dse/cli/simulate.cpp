@@ -25,7 +25,7 @@ Batch images_to_run(const Arguments& arguments, const LoadedDesign& loaded) {
   if (!arguments.output.empty()) require_weights(loaded, "--output");
   if (arguments.no_values || !loaded.design.network().has_weights) return {};
   if (arguments.input.empty() && arguments.output.empty())
-    return first_images(loaded, 1).value_or(Batch{});
+    return first_images(loaded, 1).value_or(DataSet{}).images;
   std::optional<DataSet> inputs = load_inputs(arguments, loaded);
   if (!inputs) throw InputError({arguments.file}, "--output needs images to run; add --input FILE");
   return std::move(inputs->images);

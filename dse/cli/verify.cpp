@@ -1,113 +1,220 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
+#include <cstdio>
 
 #include "dse/cli/commands.hpp"
 #include "dse/cli/inputs.hpp"
 #include "dse/cli/output.hpp"
 #include "dse/emit/project.hpp"
-#include "dse/report/records.hpp"
 #include "dse/report/table.hpp"
-#include "dse/verify/hls_verification.hpp"
-#include "dse/verify/verification.hpp"
+#include "dse/report/verification_report.hpp"
+#include "dse/verify/systemc_verification.hpp"
+#include "models/formats/spelling.hpp"
 #include "models/support/error.hpp"
 #include "models/support/process.hpp"
 
 namespace dse {
 namespace {
 
-Json verification_json(const Design& design, const Verification& result) {
-  const Network& network = design.network();
-  const auto cycles = [](Cycles count) { return count > 0 ? Json(count) : Json(); };
-  const std::optional<int> wrong = result.first_wrong_layer();
-  Json object{{"passed", result.passed()},
-              {"first_mismatch", wrong ? Json(network.layers[*wrong].name) : Json()},
-              {"hardware", design.hls4ml ? "systemc" : "verilator"},
-              {"frames", result.frames},
-              {"latency_cycles", cycles(result.latency)},
-              {"interval_cycles", cycles(result.interval)},
-              {"stalled_stage",
-               result.stalled_node
-                   ? Json(node_name(design, build_pipeline(design).nodes[*result.stalled_node]))
-                   : Json()}};
-  for (int layer = 1; layer < network.size(); ++layer) {
-    const LayerCheck& check = result.layers[layer];
-    object["layers"].push_back({{"name", network.layers[layer].name},
-                                {"values", check.values},
-                                {"wrong_values", check.wrong_values},
-                                {"wrong_bits", check.wrong_bits}});
-  }
-  return object;
-}
+/// Of all layers and images: each level holds them as float64.
+constexpr std::int64_t most_compared_values = std::int64_t{1} << 26;
 
-std::string verdict(const Design& design, const Verification& result) {
-  if (const std::optional<int> layer = result.first_wrong_layer()) {
-    const Mismatch& at = result.layers[*layer].first.value();
-    return fmt::format(
-        "FAILED: {} is the first layer that differs. In frame {} at row {}, column {}, channel {} "
-        "it has {} for {}.\n",
-        design.network().layers[*layer].name, at.frame, at.row, at.column, at.channel, at.found,
-        at.expected);
-  }
-  if (result.stalled_node) return "FAILED: the hardware hung.\n";
-  if (!result.port_is_right)
-    return "FAILED: every layer is right, but the output port's words or TLAST are not.\n";
-  return fmt::format(
-      "Passed: no bit differs in {} frames, at full speed and under random stalls.\n",
-      result.frames);
-}
-
-std::string verification_text(const Design& design, const Verification& result) {
-  Table table({{"layer", Align::Left}, {"values"}, {"wrong values"}, {"wrong bits"}});
-  for (int layer = 0; layer < design.network().size(); ++layer) {
-    const LayerCheck& check = result.layers[layer];
-    table.add_row({design.network().layers[layer].name, with_commas(check.values),
-                   with_commas(check.wrong_values), with_commas(check.wrong_bits)});
-  }
-  const std::string cycles =
-      fmt::format("{} measured a latency of {} cycles and an interval of {}.\n",
-                  design.hls4ml ? "SystemC" : "Verilator", with_commas(result.latency),
-                  with_commas(result.interval));
-  return table.text() + "\n" + (result.latency > 0 ? cycles : "") + verdict(design, result);
-}
-
-Verification verify_in_verilator(const Arguments& arguments, const LoadedDesign& loaded) {
-  if (arguments.hardware == "systemc") {
-    throw InputError(
-        "this version verifies its own Verilog in Verilator only; `dse simulate` compares "
-        "SystemC's outputs");
-  }
-  const Design& design = loaded.design;
+Verification verify_in_verilator(const Design& design, const Golden& golden, int threads) {
   const TemporaryFolder folder;
-  const Golden golden = located({arguments.file}, [&] {
-    require_hardware(design);
-    Golden values = golden_values(design, golden_images(arguments, loaded));
-    write_files(verilog_project(design, values), folder.path());
-    return values;
-  });
-
+  write_files(verilog_project(design, golden), folder.path());
   std::fputs("building with Verilator...\n", stderr);
-  Verification result =
-      verify_rtl(design, golden, VerilatedBench(folder.path(), arguments.threads));
-  if (result.stalled_node)
-    fmt::print(stderr, "{}\n`dse simulate` tells whether a FIFO is too shallow.\n", result.hang);
+  Verification result = verify_rtl(design, golden, VerilatedBench(folder.path(), threads));
+  if (result.stalled_node) result.hang += "\n`dse simulate` tells whether a FIFO is too shallow.";
   if (result.frames < design.dma.frames_per_transfer) {
     print_notes({"a whole transfer would take too long, so TLAST was only seen to stay low"});
   }
   return result;
 }
 
-Verification verify_in_systemc(const Arguments& arguments, const LoadedDesign& loaded) {
-  if (arguments.hardware == "verilator") {
-    throw InputError(
-        "a design for hls4ml has no Verilog before HLS; use --hardware systemc, or run the emitted "
-        "build.py for hls4ml's C simulation");
+class VerifyCommand {
+ public:
+  VerifyCommand(const Arguments& arguments, const LoadedDesign& loaded)
+      : arguments_(arguments),
+        loaded_(loaded),
+        design_(loaded.design),
+        simulator_(chosen_simulator()),
+        software_(dumps_in(arguments.software_dumps)),
+        design_dumps_(dumps_in(arguments.design_dumps)),
+        hardware_(dumps_in(simulator_.empty() ? arguments.hardware : "")) {}
+
+  VerificationReport run() {
+    const std::optional<Profile> profile =
+        arguments_.profile.empty()
+            ? std::nullopt
+            : std::optional(read_profile(arguments_.profile, design_.network(),
+                                         loaded_.provenance.model_hash));
+    const DataSet data = chosen_images();
+    const std::optional<Verification> simulated = simulate_hardware(data.images);
+    const auto given = [](const auto& value) { return value ? &*value : nullptr; };
+    const DataSource preprocessing = loaded_.provenance.data.value_or(DataSource{});
+    VerificationReport report{
+        .design = design_,
+        .levels = co_verify({.design = design_,
+                             .host = {data.images, preprocessing, design_.dma.bus_bits},
+                             .are_images_cast = are_images_cast_,
+                             .software = given(software_),
+                             .design_dumps = given(design_dumps_),
+                             .hardware = given(hardware_),
+                             .simulated = given(simulated),
+                             .tolerated_last_bits = arguments_.tolerance}),
+        .simulated = simulated,
+        .labels = data.labels,
+        .limits = {arguments_.min_similarity, arguments_.max_error, arguments_.min_agreement}};
+    if (!simulator_.empty()) report.levels.levels.back().source = simulator_;
+    if (profile) check_profile(*profile, report);
+    return report;
   }
-  return located({arguments.file}, [&] {
-    return verify_hls(loaded.design,
-                      golden_values(loaded.design, golden_images(arguments, loaded)));
-  });
-}
+
+ private:
+  /// Empty where the hardware is dumps.
+  std::string chosen_simulator() const {
+    const std::string word = lowercase(arguments_.hardware);
+    if (word.empty()) return design_.arithmetic->is_fixed() ? "systemc" : "none";
+    const std::vector<std::string_view> words{"systemc", "verilator", "none"};
+    if (std::ranges::count(words, word) == 0) {
+      if (std::filesystem::exists(arguments_.hardware)) return "";
+      throw InputError(
+          fmt::format("--hardware: there is no folder or file {:?}, and it is no simulator; {}",
+                      arguments_.hardware, suggestion(word, words)));
+    }
+    if (word == "verilator" && design_.hls4ml) {
+      throw InputError(
+          "a design for hls4ml has no Verilog before HLS; use --hardware systemc, or run the "
+          "emitted build.py for hls4ml's C simulation");
+    }
+    if (word != "none" && !design_.hls4ml) require_hardware(design_);
+    return word;
+  }
+
+  std::optional<Dumps> dumps_in(const std::filesystem::path& path) const {
+    if (path.empty()) return std::nullopt;
+    Dumps dumps = read_dumps(path, design_, dump_options(arguments_));
+    print_notes(dumps.notes);
+    return dumps;
+  }
+
+  std::vector<Dumps*> all_dumps() {
+    std::vector<Dumps*> all;
+    for (std::optional<Dumps>* dumps : {&software_, &design_dumps_, &hardware_}) {
+      if (*dumps) all.push_back(&**dumps);
+    }
+    return all;
+  }
+
+  std::int64_t most_images() const {
+    std::int64_t values = 0;
+    for (const Layer& layer : design_.network().layers) values += layer.shape.size();
+    return std::max<std::int64_t>(most_compared_values / values, 1);
+  }
+
+  /// As many as every level has.
+  DataSet chosen_images() {
+    const Network& network = design_.network();
+    std::optional<std::int64_t> wanted = arguments_.image_count;
+    for (const Dumps* dumps : all_dumps())
+      wanted = std::min(wanted.value_or(dumps->frames(network)), dumps->frames(network));
+    const std::int64_t usual =
+        std::min<std::int64_t>(simulator_ == "verilator" ? 4 : 100, most_images());
+    std::optional<DataSet> data = arguments_.input.empty()
+                                      ? first_images(loaded_, wanted.value_or(usual))
+                                      : load_inputs(arguments_, loaded_);
+    if (!data) data = images_without_data(wanted.value_or(4));
+    Batch& images = data->images;
+    const std::int64_t count = std::min(images.count, wanted.value_or(images.count));
+    if (count > most_images())
+      throw InputError(fmt::format("verify holds at most {} values; add --images {}",
+                                   with_commas(most_compared_values), most_images()));
+    if (count < images.count && !arguments_.image_count) {
+      print_notes(
+          {fmt::format("the dumps hold only {} of the {} images, so the rest are not compared",
+                       count, images.count)});
+    }
+    for (Dumps* dumps : all_dumps()) keep_frames(*dumps, count, images.count);
+    images.count = count;
+    images.values.resize(count * images.size);
+    if (!data->labels.empty()) data->labels.resize(count);
+    return std::move(*data);
+  }
+
+  void keep_frames(Dumps& dumps, std::int64_t count, std::int64_t available) const {
+    const Network& network = design_.network();
+    if (dumps.frames(network) == count) return;
+    for (auto& [layer, dump] : dumps.layers) {
+      const std::int64_t size = network.layers[layer].shape.size();
+      const std::int64_t whole_frames = std::ssize(dump.values) / size;
+      if (whole_frames > available && count == available && arguments_.image_count != count) {
+        throw InputError(
+            {dump.file},
+            fmt::format("this holds {} frames of {}, which has {} values, but there are only {} "
+                        "images; name the dumps' own with --input, or add --images {}",
+                        whole_frames, network.layers[layer].name, size, available, available));
+      }
+      if (whole_frames > count) dump.values.resize(count * size);
+    }
+  }
+
+  DataSet images_without_data(std::int64_t count) {
+    const Layer& input = design_.network().layers.front();
+    const LayerFormats& formats = design_.arithmetic->layers.front().formats;
+    for (const Dumps* dumps : all_dumps()) {
+      const auto dump = dumps->layers.find(0);
+      if (dump == dumps->layers.end() ||
+          std::ssize(dump->second.values) < count * input.shape.size())
+        continue;
+      print_notes({fmt::format("there is no data, so the images are those of {}",
+                               dump->second.file.string())});
+      are_images_cast_ = true;
+      const bool is_software = software_ && dumps == &*software_;
+      return {
+          {count, input.shape.size(),
+           aligned(dump->second, input, is_software ? LayerFormats{FloatFormat{}} : formats, count)
+               .values}};
+    }
+    if (!all_dumps().empty())
+      throw InputError({arguments_.file}, "there are no images to compare on; add --input FILE");
+    print_notes({"there is no data, so the images are seeded noise"});
+    return {stand_in_images(design_, count)};
+  }
+
+  std::optional<Verification> simulate_hardware(const Batch& images) const {
+    if (simulator_.empty() || simulator_ == "none") return std::nullopt;
+    Design design = design_;
+    if (are_images_cast_)
+      design.arithmetic = std::make_shared<Arithmetic>(without_host_steps(*design.arithmetic));
+    const Golden golden = golden_values(design, images);
+    return simulator_ == "systemc" ? verify_systemc(design_, golden)
+                                   : verify_in_verilator(design_, golden, arguments_.threads);
+  }
+
+  void check_profile(const Profile& profile, VerificationReport& report) const {
+    const Network& network = design_.network();
+    for (std::size_t level = 0; level < level_names.size(); ++level) {
+      ProfileCheck check(profile, network, arguments_.margin.value_or(usual_profile_margin));
+      for (int layer = 0; layer < network.size(); ++layer) {
+        if (const auto& values = report.levels.levels[level].layers[layer])
+          check.add(layer, 0, values->values);
+      }
+      if (check.breaches().empty()) continue;
+      report.profile_breaches.push_back(
+          fmt::format("in the {}, {}", level_names[level],
+                      breach_summary(check, network, report.levels.frames)));
+    }
+  }
+
+  const Arguments& arguments_;
+  const LoadedDesign& loaded_;
+  const Design& design_;
+  std::string simulator_;
+  std::optional<Dumps> software_;
+  std::optional<Dumps> design_dumps_;
+  std::optional<Dumps> hardware_;
+  bool are_images_cast_ = false;
+};
 
 }  // namespace
 
@@ -115,15 +222,10 @@ int run_verify(const Arguments& arguments) {
   const LoadedDesign loaded = load_design(arguments.file, arguments.overrides);
   require_weights(loaded, "verify");
   print_notes(loaded.notes);
-  const Design& design = loaded.design;
-  const Verification result =
-      design.hls4ml ? verify_in_systemc(arguments, loaded) : verify_in_verilator(arguments, loaded);
-  if (arguments.json) {
-    print_json(verification_json(design, result));
-  } else {
-    print_output(verification_text(design, result));
-  }
-  return result.passed() ? status_success : status_failed_check;
+  const VerificationReport report =
+      located({arguments.file}, [&] { return VerifyCommand(arguments, loaded).run(); });
+  arguments.json ? print_json(report.json()) : print_output(report.text());
+  return report.passed() ? status_success : status_failed_check;
 }
 
 }  // namespace dse

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "dse/emit/images.hpp"
+#include "dse/emit/modules.hpp"
 #include "models/hardware/calibration.hpp"
 #include "models/hardware/estimate.hpp"
 #include "models/layers/real_functions.hpp"
@@ -68,7 +69,7 @@ Verilator is much faster on a large design, above all with parallel I/O:
 cd rtl
 build=$(mktemp -d) && cp ../tb/verilator_main.cc "$build"
 verilator --cc --exe --build -j 0 --unroll-count 1024 --Mdir "$build" --top-module dse_harness *.v \
-    ../tb/dse_harness.v ../tb/dse_bench.v ../tb/dse_monitor.v "$build/verilator_main.cc"
+    -y ../tb ../tb/dse_harness.v "$build/verilator_main.cc"
 "$build/Vdse_harness" +stalls=1
 ```
 
@@ -123,13 +124,6 @@ constexpr auto quartus_paragraph =
     "`rtl/` on\n"
     "its search path.";
 
-/// A name from a user's board file, without what Tcl or Markdown would act on.
-std::string plain(std::string name) {
-  std::ranges::replace_if(
-      name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
-  return name;
-}
-
 std::string port_row(const Design& design, std::string_view name, int layer,
                      const PortLayout& port) {
   const LayerFormats& formats = design.arithmetic->layers[layer].formats;
@@ -143,15 +137,28 @@ std::string ports(const Design& design, const Pipeline& pipeline) {
   const Layer& input = design.network().layers.front();
   const bool host_computes =
       !input.scale.empty() || input.activation != Activation::None || input.quantiser;
-  return fmt::format(ports_section, port_row(design, "s_axis", 0, transfers.input),
-                     port_row(design, "m_axis", design.network().size() - 1, transfers.output),
+  std::string outputs = port_row(design, "m_axis", design.network().size() - 1, transfers.output);
+  std::string taps;
+  for (const auto& [layer, tap] : pipeline.taps) {
+    outputs += port_row(design, tap_port(layer), layer, tap.output);
+    taps += fmt::format(
+        "\n`{}` is a tap of {}. It must be read, by a DMA with a length register of {} bits.\n",
+        tap_port(layer), design.network().layers[layer].name, tap.length_bits);
+  }
+  return fmt::format(ports_section, port_row(design, "s_axis", 0, transfers.input), outputs,
                      transfers.frames, transfers.length_bits) +
-         (host_computes ? host_paragraph : "") +
+         taps + (host_computes ? host_paragraph : "") +
          (design.network().outputs.empty() ? "" : outputs_paragraph) +
          (has_weights_port(design, pipeline) ? weights_paragraph : "");
 }
 
 }  // namespace
+
+std::string plain_name(std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
+  return name;
+}
 
 Files verilog_guides(const Design& design, const Pipeline& pipeline) {
   const Board& board = *design.board;
@@ -162,7 +169,7 @@ Files verilog_guides(const Design& design, const Pipeline& pipeline) {
           : "";
   Files files{
       {"README.md",
-       fmt::format(verilog_readme, fmt::arg("board", plain(board.name)),
+       fmt::format(verilog_readme, fmt::arg("board", plain_name(board.name)),
                    fmt::arg("latency", timing.latency), fmt::arg("interval", timing.interval),
                    fmt::arg("clock_note", clock_note),
                    fmt::arg("synthesis", board.is_intel() ? quartus_paragraph : vivado_paragraph),
@@ -171,7 +178,7 @@ Files verilog_guides(const Design& design, const Pipeline& pipeline) {
       {board.is_intel() ? "constraints.sdc" : "constraints.xdc",
        fmt::format("create_clock -name aclk -period {:.3f} [get_ports aclk]\n",
                    1000 / design.clock_mhz)}};
-  if (!board.is_intel()) files["vivado.tcl"] = fmt::format(vivado_script, plain(board.part));
+  if (!board.is_intel()) files["vivado.tcl"] = fmt::format(vivado_script, plain_name(board.part));
   return files;
 }
 

@@ -7,6 +7,9 @@
 
 namespace dse {
 
+/// A name from a user's board file, without what Tcl or Markdown would act on.
+std::string plain_name(std::string name);
+
 /// The README, the constraints and the vendor's script of an emitted design.
 Files verilog_guides(const Design& design, const Pipeline& pipeline);
 

@@ -48,12 +48,14 @@ Instance shuffle_module(const Board& board, const LineBuffer& buffer, const std:
 }  // namespace
 
 std::string node_prefix(const Design& design, const Pipeline& pipeline, int node) {
-  const StageKind kind = pipeline.nodes[node].stage.kind;
+  const Stage& stage = pipeline.nodes[node].stage;
   return fmt::format("l{}_{}", node,
-                     kind == StageKind::Pack      ? "output"
-                     : kind == StageKind::Reorder ? "reorder"
-                                                  : design.network().layers[node].name);
+                     stage.kind == StageKind::Pack      ? (stage.is_tap ? "tap" : "output")
+                     : stage.kind == StageKind::Reorder ? "reorder"
+                                                        : design.network().layers[node].name);
 }
+
+std::string tap_port(int layer) { return fmt::format("m_axis_tap{}", layer); }
 
 Instance fifo_module(const Board& board, const Link& link, std::string name) {
   return Instance("dse_fifo", std::move(name))

@@ -13,6 +13,9 @@ namespace dse {
 /// What the names of a node's instances, signals and files begin with, such as "l3_conv2".
 std::string node_prefix(const Design& design, const Pipeline& pipeline, int node);
 
+/// The name of a tap's AXI4-Stream.
+std::string tap_port(int layer);
+
 Instance fifo_module(const Board& board, const Link& link, std::string name);
 Instance windows_module(const Design& design, const Node& node, const Link& link, std::string name);
 Instance weights_module(const Board& board, const WeightBanks& banks, const std::string& prefix);

@@ -32,8 +32,42 @@ module dse_harness (
 /// Hardware that is not ours may be much slower, and is not to be taken for hung.
 constexpr Cycles patience_for_others = 10'000'000;
 
-Instance bench(const Design& design, const Pipeline& pipeline, std::int64_t golden_frames,
-               std::int64_t weight_words, bool is_ours) {
+/// Each tap's `signal`, in which {0} stands for the tap, joined by `operation`.
+std::string over_taps(const Design& design, std::string_view signal, std::string_view operation,
+                      std::string neutral) {
+  for (const int layer : design.taps)
+    neutral += fmt::format(" {} {}", operation,
+                           fmt::format(fmt::runtime(signal), fmt::format("tap{}", layer)));
+  return neutral;
+}
+
+std::string tap_check(int layer, const Transfers& tap, std::int64_t golden_frames,
+                      std::int64_t frames) {
+  const std::string at = fmt::format("tap{}", layer);
+  Instance module("dse_tap_check", at + "_check");
+  module.number("LAYER", layer)
+      .number("BITS", 8 * tap.output.word_bytes())
+      .number("WORDS", tap.output.words())
+      .number("GOLDEN_FRAMES", golden_frames)
+      .number("FRAMES", frames)
+      .number("FRAMES_PER_TRANSFER", tap.frames)
+      .word("IMAGE", fmt::format("../vectors/{}.hex", at))
+      .port("clk_i", "clk_i")
+      .port("rst_ni", "rst_n");
+  for (const char* signal : {"data", "valid", "last"})
+    module.port(fmt::format("{}_i", signal), fmt::format("{}_{}", at, signal));
+  for (const char* signal : {"ready", "is_complete", "is_wrong"})
+    module.port(fmt::format("{}_o", signal), fmt::format("{}_{}", at, signal));
+  return fmt::format(
+             "  wire [{1}:0] {0}_data;\n  wire {0}_valid, {0}_ready, {0}_last, {0}_is_complete, "
+             "{0}_is_wrong;\n",
+             at, 8 * tap.output.word_bytes() - 1) +
+         module.text();
+}
+
+/// With the checks of the taps before it.
+std::string bench(const Design& design, const Pipeline& pipeline, std::int64_t golden_frames,
+                  std::int64_t weight_words, bool is_ours) {
   const Transfers& transfers = pipeline.transfers;
   const Timing timing = estimate(design, pipeline).timing;
   const Cycles patience =
@@ -58,14 +92,23 @@ Instance bench(const Design& design, const Pipeline& pipeline, std::int64_t gold
   for (const std::string signal :
        {"in_ready", "out_data", "out_valid", "out_last", "weights_ready"})
     module.port(signal + "_i", signal);
-  return module;
+  module.port("taps_move_i", over_taps(design, "{0}_valid && {0}_ready", "||", "1'b0"))
+      .port("taps_are_complete_i", over_taps(design, "{0}_is_complete", "&&", "1'b1"))
+      .port("tap_is_wrong_i", over_taps(design, "{0}_is_wrong", "||", "1'b0"));
+  std::string text;
+  for (const auto& [layer, tap] : pipeline.taps)
+    text += tap_check(layer, tap, golden_frames, frames);
+  return text + module.text();
 }
 
-Instance device(bool loads_weights) {
+Instance device(const Design& design, bool loads_weights) {
   Instance module("dse_top", "i_top");
   module.port("aclk", "clk_i").port("aresetn", "rst_n");
   for (const std::string signal : {"data", "valid", "ready", "last"}) {
     module.port("s_axis_t" + signal, "in_" + signal).port("m_axis_t" + signal, "out_" + signal);
+    for (const int layer : design.taps)
+      module.port(fmt::format("{}_t{}", tap_port(layer), signal),
+                  fmt::format("tap{}_{}", layer, signal));
     if (loads_weights && signal != "last")
       module.port("s_axis_weights_t" + signal, "weights_" + signal);
   }
@@ -100,14 +143,18 @@ Files testbench(const Design& design, const Pipeline& pipeline, std::int64_t gol
   std::string harness = fmt::format(harness_header, 8 * pipeline.transfers.input.word_bytes() - 1,
                                     8 * pipeline.transfers.output.word_bytes() - 1);
   if (weight_words == 0) harness += "  assign weights_ready = 1'b0;\n";
-  harness += '\n' + bench(design, pipeline, golden_frames, weight_words, has_monitors).text() +
-             device(weight_words > 0).text();
-  for (int node = 0; has_monitors && node + 1 < pipeline.size(); ++node)
-    harness += monitor(design, pipeline, node).text();
+  harness += '\n' + bench(design, pipeline, golden_frames, weight_words, has_monitors) +
+             device(design, weight_words > 0).text();
+  for (int node = 0; has_monitors && node < pipeline.size(); ++node) {
+    if (pipeline.nodes[node].stage.kind != StageKind::Pack)
+      harness += monitor(design, pipeline, node).text();
+  }
 
   Files files{{"tb/dse_harness.v", harness + "endmodule\n"}, {"tb/dse_testbench.v", clock_module}};
   for (const auto& [name, text] : testbench_files()) {
-    if (has_monitors || name != "dse_monitor.v") files[std::filesystem::path("tb") / name] = text;
+    const bool is_spare = (name == "dse_monitor.v" && !has_monitors) ||
+                          (name == "dse_tap_check.v" && design.taps.empty());
+    if (!is_spare) files[std::filesystem::path("tb") / name] = text;
   }
   return files;
 }

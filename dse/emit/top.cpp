@@ -36,6 +36,12 @@ constexpr auto weights_port = R"(    input  wire [31:0] s_axis_weights_tdata,
     output wire s_axis_weights_tready,
 )";
 
+constexpr auto tap_signals = R"(    output wire [{1}:0] {0}_tdata,  // of layer {2}
+    output wire {0}_tvalid,
+    input  wire {0}_tready,
+    output wire {0}_tlast,
+)";
+
 class TopWriter {
  public:
   TopWriter(const Design& design, const Pipeline& pipeline)
@@ -43,12 +49,20 @@ class TopWriter {
 
   Top write() {
     const bool loads = has_weights_port(design_, pipeline_);
+    std::string buses = loads ? ":s_axis_weights" : "";
+    std::string signals = loads ? weights_port : "";
+    for (const auto& [layer, tap] : pipeline_.taps) {
+      buses += ':' + tap_port(layer);
+      signals += fmt::format(tap_signals, tap_port(layer), 8 * tap.output.word_bytes() - 1,
+                             design_.network().layers[layer].name);
+    }
     text() = fmt::format(header, 8 * pipeline_.transfers.input.word_bytes() - 1,
-                         8 * pipeline_.transfers.output.word_bytes() - 1,
-                         loads ? ":s_axis_weights" : "", loads ? weights_port : "");
+                         8 * pipeline_.transfers.output.word_bytes() - 1, buses, signals);
     for (int index = 0; index < pipeline_.size(); ++index) write_node(index);
     text() += "\n  // Each layer has room when all its readers have.\n";
-    for (int index = 0; index + 1 < pipeline_.size(); ++index) write_room(index);
+    for (int index = 0; index < pipeline_.size(); ++index) {
+      if (pipeline_.nodes[index].stage.kind != StageKind::Pack) write_room(index);
+    }
     if (loads) {
       text() += fmt::format("  assign s_axis_weights_tready = !reset && !{};\n", loaded_);
     }
@@ -79,15 +93,16 @@ class TopWriter {
     text() += fmt::format("\n  // {}\n", title(index));
     const Requantiser* requantiser = requantiser_of(design_, stage);
     const std::string result = requantiser != nullptr ? at + "_exact" : at;
-    Instance unit = unit_module(design_, pipeline_.transfers, node, at).clocked();
+    Instance unit = unit_module(design_, pipeline_.transfers_of(stage), node, at).clocked();
     if (stage.kind == StageKind::Pack) {
       const std::string fifo = write_fifo(index, 0);
       unit.port("valid_i", fifo + "_valid")
           .port("data_i", fifo + "_data")
           .port("pop_o", fifo + "_pop");
+      const std::string port = stage.is_tap ? tap_port(stage.layer) : "m_axis";
       for (const char* signal : {"tdata", "tvalid", "tlast"})
-        unit.port(fmt::format("{}_o", signal), fmt::format("m_axis_{}", signal));
-      unit.port("tready_i", "m_axis_tready");
+        unit.port(fmt::format("{}_o", signal), fmt::format("{}_{}", port, signal));
+      unit.port("tready_i", port + "_tready");
     } else {
       wires({at + "_ready", at + "_room", at + "_start", at + "_valid"});
       bus(stage.output.beat_bits(), at + "_data");
@@ -119,7 +134,7 @@ class TopWriter {
 
   std::string title(int index) const {
     const Stage& stage = pipeline_.nodes[index].stage;
-    if (stage.kind == StageKind::Pack) return "The output port";
+    if (stage.kind == StageKind::Pack) return stage.is_tap ? "A tap's port" : "The output port";
     if (stage.kind == StageKind::Reorder) return "The results, back in memory order";
     const Layer& layer = design_.network().layers[index];
     // Never the name first: a comment that begins with "verilator" is a directive.

@@ -45,21 +45,6 @@ Json describe(const Design& design, int layer, const PortLayout& layout, const s
           {"frame_bytes", layout.frame_bytes()}};
 }
 
-/// What the host does to an image before it sends it.
-Json host_steps(const Arithmetic& arithmetic) {
-  const Layer& input = arithmetic.network->layers.front();
-  Json steps{{"scale", input.scale},
-             {"shift", input.shift},
-             {"relu", input.activation == Activation::Relu},
-             {"quantiser", nullptr}};
-  if (input.quantiser && arithmetic.layers.front().formats.has_own_output) {
-    steps["quantiser"] = {{"low", input.quantiser->low},
-                          {"high", input.quantiser->high},
-                          {"bipolar", input.quantiser->is_bipolar}};
-  }
-  return steps;
-}
-
 /// Where each of a model's several outputs lies among the channels of the last layer.
 Json joined_outputs(const Network& network) {
   Json parts = Json::array();
@@ -74,26 +59,49 @@ Json joined_outputs(const Network& network) {
 
 }  // namespace
 
-Golden golden_values(const Design& design, const Batch& images) {
-  const Arithmetic& arithmetic = *design.arithmetic;
-  const Inference inference = infer(arithmetic, images, {.keep_layers = true});
-  Golden golden{.frames = images.count};
-  for (int layer = 0; layer < design.network().size(); ++layer) {
-    const FixedFormat& format = arithmetic.output_format(layer);
-    if (format.width > float64_digits) {
-      throw InputError(fmt::format("{} has {} bits, and golden vectors hold at most {}",
-                                   design.network().layers[layer].name, format.width,
-                                   float64_digits));
-    }
-    golden.layers.push_back(to_raw(arithmetic, layer, inference.layers[layer].values));
+Json host_steps(const Arithmetic& arithmetic) {
+  const Layer& input = arithmetic.network->layers.front();
+  const FixedFormat& format = arithmetic.output_format(0);
+  Json steps{{"scale", input.scale},
+             {"shift", input.shift},
+             {"relu", input.activation == Activation::Relu},
+             {"quantiser", nullptr},
+             {"rounding", to_string(format.rounding)},
+             {"overflow", to_string(format.overflow)},
+             {"low", static_cast<Raw>(cast_range(format).low)},
+             {"high", static_cast<Raw>(cast_range(format).high)}};
+  if (input.quantiser && arithmetic.layers.front().formats.has_own_output) {
+    steps["quantiser"] = {{"step", input.quantiser->step},
+                          {"rounding", to_string(input.quantiser->rounding)},
+                          {"low", input.quantiser->low},
+                          {"high", input.quantiser->high},
+                          {"bipolar", input.quantiser->is_bipolar}};
   }
+  return steps;
+}
+
+std::vector<Raw> exact_codes(const Arithmetic& arithmetic, int layer, const Batch& values) {
+  if (const int width = arithmetic.output_format(layer).width; width > float64_digits) {
+    throw InputError(fmt::format("{} has {} bits, and golden vectors hold at most {}",
+                                 arithmetic.network->layers[layer].name, width, float64_digits));
+  }
+  return to_raw(arithmetic, layer, values.values);
+}
+
+Golden golden_values(const Design& design, const Batch& images) {
+  const Inference inference = infer(*design.arithmetic, images, {.keep_layers = true});
+  Golden golden{.frames = images.count};
+  for (int layer = 0; layer < design.network().size(); ++layer)
+    golden.layers.push_back(exact_codes(*design.arithmetic, layer, inference.layers[layer]));
   return golden;
 }
 
 Batch stand_in_images(const Design& design, std::int64_t count) {
   const Layer& input = design.network().layers.front();
-  const FixedFormat& format = design.arithmetic->output_format(0);
-  const double step = real_step(design.arithmetic->layers.front().formats);
+  const bool is_fixed = design.arithmetic->is_fixed();
+  const FixedFormat format = is_fixed ? design.arithmetic->output_format(0) : FixedFormat{8, 1};
+  const double step =
+      real_step(is_fixed ? design.arithmetic->layers.front().formats : LayerFormats{format});
   const RawRange range = raw_range(format);
   Batch images{.count = count, .size = input.shape.size()};
   images.values.resize(count * images.size);
@@ -134,6 +142,10 @@ Files vector_files(const Design& design, const Pipeline& pipeline, const Golden&
     const std::string file = fmt::format("layers/{}.bin", design.network().layers[layer].name);
     files["vectors/" + file] = as_text(pack_frames(layout, golden.layers[layer]));
     index["layers"].push_back(describe(design, layer, layout, file));
+  }
+  for (const auto& [layer, tap] : pipeline.taps) {
+    files[fmt::format("vectors/tap{}.hex", layer)] =
+        hex_words(pack_frames(tap.output, golden.layers[layer]), tap.output.word_bytes());
   }
   files["vectors/vectors.json"] = index.dump(2) + '\n';
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <nlohmann/json_fwd.hpp>
 #include <vector>
 
 #include "dse/emit/files.hpp"
@@ -14,7 +15,11 @@ struct Golden {
   std::vector<std::vector<Raw>> layers;  ///< for each layer, all frames
 };
 
-/// Throws InputError for formats too wide to come through a float64 array unchanged.
+/// What the host does to an image before it sends it.
+nlohmann::ordered_json host_steps(const Arithmetic& arithmetic);
+
+/// These two throw InputError for formats too wide to come through a float64 array unchanged.
+std::vector<Raw> exact_codes(const Arithmetic& arithmetic, int layer, const Batch& values);
 Golden golden_values(const Design& design, const Batch& images);
 
 /// Seeded images that span the input's format, for a design that comes without data.

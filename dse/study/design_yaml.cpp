@@ -213,6 +213,9 @@ std::string design_yaml(const Design& design, const Provenance& provenance,
   text += fmt::format(
       "dma: {{bus_bits: {}, frames_per_transfer: {}, length_bits: {}, dram_latency_cycles: {}}}\n",
       dma.bus_bits, dma.frames_per_transfer, count_text(dma.length_bits), dma.dram_latency_cycles);
+  Pairs taps;
+  for (const int layer : design.taps) taps.push_back(layer_name(network.layers[layer]));
+  if (!taps.empty()) text += fmt::format("taps: [{}]\n", fmt::join(taps, ", "));
   text += fmt::format("limits: {{utilization: {}}}\nlayers:\n", design.utilization);
   for (int layer = 0; layer < network.size(); ++layer) text += layer_text(design, layer);
   return text;

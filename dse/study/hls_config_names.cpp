@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "models/formats/onnx/importer.hpp"
 #include "models/formats/spelling.hpp"
@@ -75,6 +76,9 @@ void NamedSections::add_nodes(const std::filesystem::path& model) {
     } else if (node.type.ends_with("elu") || is_among(node.type, {"Sigmoid", "Tanh", "Elu"})) {
       meaning.role = Role::Activation;
     }
+    if (meaning.role == Role::Folded && node.source &&
+        is_among(node.type, {"Add", "Sub", "Mul", "Div", "BatchNormalization"}))
+      folded_arithmetic_.push_back(node.name);
     if (node.type.starts_with("Global") || node.type.starts_with("Reduce")) {
       global_pools_.insert(meaning.layer);
     }
@@ -123,12 +127,27 @@ const Setting* NamedSections::take(const HlsStep& step) {
   return found;
 }
 
+bool NamedSections::is_copy(const std::string& name) const {
+  const auto after = [&](std::string_view prefix) {
+    return name.starts_with(prefix) && meanings_.contains(name.substr(prefix.size()));
+  };
+  const auto before = [&](std::string_view suffix) {
+    return name.ends_with(suffix) &&
+           meanings_.contains(name.substr(0, name.size() - suffix.size()));
+  };
+  return std::ranges::any_of(std::array{"dense_", "conv1d_", "conv2d_", "depthwiseconv1d_",
+                                        "depthwiseconv2d_", "bn_"},
+                             after) ||
+         std::ranges::any_of(std::array{"_act", "_scale", "_rescale"}, before);
+}
+
 void NamedSections::check_all_taken() const {
   for (const Setting& section : config_.layer_names) {
     // The export adds reshapes of its own, which change no value.
     if (taken_.contains(&section) || (config_.is_from_dse && section.name.ends_with("_reshaped")))
       continue;
     const auto meaning = meanings_.find(lowercase(section.name));
+    if (meaning == meanings_.end() && is_copy(lowercase(section.name))) continue;
     if (meaning == meanings_.end()) {
       const std::vector<std::string_view> names(offered_.begin(), offered_.end());
       throw InputError(section.name_location,

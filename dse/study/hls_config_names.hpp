@@ -25,6 +25,9 @@ class NamedSections {
   /// Whether the file has this layer as a pool over whole channels, with no window.
   bool is_global_in_file(int layer) const { return global_pools_.contains(layer); }
 
+  /// The file's biases and scalings that are nodes of their own, and no layers here.
+  const std::vector<std::string>& folded_arithmetic() const { return folded_arithmetic_; }
+
  private:
   enum class Role : std::uint8_t { Main, Activation, Folded, Dropped };
   struct Meaning {
@@ -34,6 +37,8 @@ class NamedSections {
   };
 
   void add_nodes(const std::filesystem::path& model);
+  /// In the config that it writes, hls4ml repeats a node's section under the name that it gives it.
+  bool is_copy(const std::string& name) const;
   std::optional<Meaning> meaning_of(const HlsStep& step) const;
 
   const HlsConfig& config_;
@@ -41,6 +46,7 @@ class NamedSections {
   StepNames step_names_;
   std::map<std::string, Meaning> meanings_;  ///< by name, in lower case
   std::set<int> global_pools_;
+  std::vector<std::string> folded_arithmetic_;
   std::vector<std::string> offered_;  ///< the names of the steps so far
   std::set<const Setting*> taken_;
 };

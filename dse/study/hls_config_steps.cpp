@@ -258,9 +258,25 @@ void lower_as_configured(HlsGraph& graph, const HlsConfig& config,
       StepConfigurer(step, graph.dialect, config, named.take(step), has_type ? &*typed : nullptr,
                      notes)
           .run(named.is_global_in_file(step.layer));
+      const FixedFormat assumed{16, 6};
+      if (step.kind == StepKind::Softmax && graph.dialect.is_quartus() && !config.is_from_dse &&
+          (step.input().format.width != assumed.width ||
+           step.input().format.integer_bits != assumed.integer_bits)) {
+        notes.add(
+            "Quartus's softmax tables are wrong for an input other than fixed<16,6> unless the "
+            "layer is called `softmax`. dse and its emitted project rename it; do so in your own "
+            "conversion of",
+            graph.network->layers[step.layer].name);
+      }
     });
   });
   named.check_all_taken();
+  for (const std::string& node : named.folded_arithmetic()) {
+    notes.add(
+        "dse and its emitted project fold these nodes into the layer before. hls4ml's own ONNX "
+        "front end keeps them apart unless the types are `auto`, at more cost and with other bits",
+        node);
+  }
   for (const Setting& section : config.layer_types) {
     if (!used_types.contains(section.name))
       notes.add("no layer is of the config's LayerType", section.name);

@@ -7,6 +7,7 @@
 #include "dse/study/boards.hpp"
 #include "dse/study/hls_config.hpp"
 #include "models/hls/cautions.hpp"
+#include "models/hls/rules.hpp"
 
 namespace dse {
 namespace {
@@ -65,7 +66,14 @@ void choose_board(Study& study) {
                               ? keys.config->backend == HlsBackend::Quartus
                               : keys.backend.values == std::vector{HlsBackend::Quartus};
   if (is_quartus) use_board(study, find_board("de10-nano"));
-  if (!keys.config || keys.config->part.empty()) return;
+  if (!keys.config) return;
+  if (keys.config->part.empty()) {
+    if (!is_quartus) use_board(study, find_board(hls4ml_default_part));
+    study.notes.push_back(fmt::format(
+        "the config names no part, so the design is costed for {}; `board:` chooses another",
+        study.board->name));
+    return;
+  }
   try {
     use_board(study, find_board(keys.config->part));
   } catch (const InputError&) {
@@ -100,7 +108,8 @@ void complete_for_hls4ml(const Setting& root, Study& study) {
     const HlsConfig& config = *keys.config;
     keys.rival_keys = rivals_of_config(root, study);
     if (!study.softmax) study.softmax = config.softmax;
-    if (!study.clock_mhz.given() && config.clock_mhz) study.clock_mhz.values = {*config.clock_mhz};
+    if (!study.clock_mhz.given())
+      study.clock_mhz.values = {config.clock_mhz.value_or(hls4ml_default_clock_mhz)};
     if (!keys.backend.given() && config.backend) keys.backend.values = {*config.backend};
   }
   study.has_precision = true;
@@ -109,7 +118,13 @@ void complete_for_hls4ml(const Setting& root, Study& study) {
 
 void add_hls4ml_ranges(Study& study, const Network& network) {
   const auto is_small = [](const Layer& layer) { return layer.shape.size() <= most_unrolled; };
-  if (study.io.given() || !std::ranges::all_of(network.layers, is_small)) return;
+  if (study.io.given()) return;
+  if (!std::ranges::all_of(network.layers, is_small)) {
+    study.notes.push_back(fmt::format(
+        "parallel I/O is tried only if dataflow.io asks for it, since a tensor has over {} values",
+        most_unrolled));
+    return;
+  }
   study.io.values = {Io::Stream, Io::Parallel};
 }
 

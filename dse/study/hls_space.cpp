@@ -7,6 +7,7 @@
 #include "dse/study/hls_options.hpp"
 #include "models/hls/code/step_code.hpp"
 #include "models/hls/lowering.hpp"
+#include "models/hls/rules.hpp"
 
 namespace dse {
 namespace {
@@ -19,7 +20,7 @@ std::shared_ptr<HlsGraph> unlowered_graph(const Study& study,
   dialect.is_1d = has_one_row(*network);
   std::string part = study.board->full_part;
   if (study.board->is_intel() != dialect.is_quartus()) {
-    part = dialect.is_quartus() ? "Arria10" : "xcvu13p-flga2577-2-e";
+    part = dialect.is_quartus() ? "Arria10" : hls4ml_default_part;
     notes.add(fmt::format("fit is judged on {}, which the back end does not build for; an emitted "
                           "config names hls4ml's default part",
                           study.board->name),

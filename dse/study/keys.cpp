@@ -18,7 +18,7 @@ struct Section {
 Names top_keys() {
   return {"version",   "model",  "weights",      "model_hash", "data",    "board",
           "clock_mhz", "target", "architecture", "precision",  "softmax", "dataflow",
-          "dma",       "layers", "limits",       "hls4ml"};
+          "dma",       "layers", "limits",       "hls4ml",     "taps"};
 }
 
 std::vector<Section> sections() {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "dse/study/hls_keys.hpp"
 #include "dse/study/hls_space.hpp"
@@ -12,6 +13,7 @@
 #include "dse/study/study.hpp"
 #include "dse/study/variants.hpp"
 #include "models/formats/model_file.hpp"
+#include "models/formats/spelling.hpp"
 
 namespace dse {
 namespace {
@@ -80,6 +82,28 @@ std::vector<LayerFormats> formats_with_sums_of(const PrecisionRequest& request,
   return formats;
 }
 
+/// `all` leaves out the input and the last layer, which have their ports already.
+std::vector<int> tapped_layers(const Study& study, const Network& network, Purpose purpose) {
+  const Choice<std::string>& taps = study.taps;
+  if (!taps.given()) return {};
+  if (study.hls4ml)
+    taps.origin.refuse("hls4ml builds no taps; use its `Trace`, or `target: verilog`");
+  if (purpose == Purpose::Sweep)
+    taps.origin.refuse(
+        "are for one design; sweep without them, and add them to a design of the front");
+  std::vector<std::string_view> names;
+  for (const Layer& layer : network.layers) names.emplace_back(layer.name);
+  std::set<int> layers;
+  for (int layer = 1; taps.all && layer + 1 < network.size(); ++layer) layers.insert(layer);
+  for (const std::string& name : taps.all ? std::vector<std::string>{} : taps.values) {
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end())
+      taps.origin.refuse(fmt::format("there is no layer '{}'; {}", name, suggestion(name, names)));
+    layers.insert(static_cast<int>(found - names.begin()));
+  }
+  return {layers.begin(), layers.end()};
+}
+
 /// Turns a Study into a Plan, reading the data set at most once.
 class Planner {
  public:
@@ -101,6 +125,7 @@ class Planner {
   }
 
   Plan plan() {
+    const std::vector<int> taps = tapped_layers(study_, *network_, purpose_);
     Plan plan{.name = study_.file.stem(), .provenance = study_.provenance, .limits = study_.limits};
     if (purpose_ == Purpose::Sweep && can_score()) {
       plan.score = [data = evaluation_](Variant& variant, const Arithmetic& arithmetic) {
@@ -109,6 +134,7 @@ class Planner {
     }
     if (study_.hls4ml && study_.hls4ml->config) add_configured(plan);
     if (plan.variants.empty()) add_listed(plan);
+    for (Variant& variant : plan.variants) variant.space.base.taps = taps;
     plan.notes = study_.notes;
     std::ranges::copy(notes_.lines(), std::back_inserter(plan.notes));
     if (purpose_ == Purpose::Sweep) std::ranges::copy(data_notes_, std::back_inserter(plan.notes));

@@ -114,6 +114,10 @@ class StudyReader {
     read_board_key(root.find("board"));
     study_.clock_mhz = choice(root.find("clock_mhz"),
                               [](const Setting& node) { return node.number(0.001, 10'000); });
+    if (const Setting* taps = root.find("taps"); taps != nullptr && !taps->is("none")) {
+      study_.taps = {.all = taps->is("all"), .origin = taps->origin};
+      for (const Setting& name : taps->items()) study_.taps.values.push_back(name.text());
+    }
     if (const Setting* softmax = root.find("softmax")) {
       study_.softmax = word_in<SoftmaxMode>(softmax_words)(*softmax);
     }

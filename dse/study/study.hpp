@@ -132,6 +132,7 @@ struct Study {
   Choice<int> dram_latency_cycles;
 
   std::vector<LayerKeys> layers;
+  Choice<std::string> taps;  ///< layers' names
 
   Limits limits;
   Origin accuracy_origin;

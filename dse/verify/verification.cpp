@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "dse/emit/testbench.hpp"
 #include "sim/systems/simulation.hpp"
@@ -29,22 +28,18 @@ void compare_beats(std::span<const std::uint32_t> words, const Stream& stream,
     const std::int64_t token = beat / stream.beats_per_token();
     for (std::int64_t lane = 0; lane < block.size(); ++lane) {
       const std::int64_t pixel = lane / block.channels;
-      Mismatch at{
-          .frame = token / stream.tokens(),
-          .row = static_cast<int>(token % stream.tokens() / stream.token_columns() * block.height +
-                                  pixel / block.width),
-          .column =
-              static_cast<int>(token % stream.token_columns() * block.width + pixel % block.width),
-          .channel = static_cast<int>(beat % stream.beats_per_token() * block.channels +
-                                      lane % block.channels)};
-      if (at.row >= tensor.height || at.column >= tensor.width)
-        continue;  // of a tile that overhangs
-      const std::int64_t index =
-          ((at.frame * tensor.height + at.row) * tensor.width + at.column) * tensor.channels +
-          at.channel;
-      at.expected = golden[index % golden.size()];
-      at.found = field(words.subspan(beat * beat_words), lane * format.width, format);
-      check.record(at, format.width);
+      const std::int64_t frame = token / stream.tokens();
+      const std::int64_t row =
+          token % stream.tokens() / stream.token_columns() * block.height + pixel / block.width;
+      const std::int64_t column =
+          token % stream.token_columns() * block.width + pixel % block.width;
+      const std::int64_t channel =
+          beat % stream.beats_per_token() * block.channels + lane % block.channels;
+      if (row >= tensor.height || column >= tensor.width) continue;  // of a tile that overhangs
+      check.record(
+          golden,
+          ((frame * tensor.height + row) * tensor.width + column) * tensor.channels + channel,
+          field(words.subspan(beat * beat_words), lane * format.width, format));
     }
   }
 }
@@ -58,7 +53,7 @@ void describe_hang(const Design& design, const Pipeline& pipeline, const BenchRu
     const StageReport& stage = run.stages[node];
     const Stream& output = pipeline.nodes[node].stage.output;
     const std::int64_t beats = result.frames * output.tokens() * output.beats_per_token();
-    if (stage.beats >= beats) continue;
+    if (stage.beats >= beats || pipeline.nodes[node].stage.kind == StageKind::Pack) continue;
     if (stage.has_input || !result.stalled_node) result.stalled_node = node;
     states.push_back(fmt::format("  {} {} after {} of {} beats",
                                  node_name(design, pipeline.nodes[node]),
@@ -75,13 +70,12 @@ void describe_hang(const Design& design, const Pipeline& pipeline, const BenchRu
 
 }  // namespace
 
-void LayerCheck::record(const Mismatch& value, int width_bits) {
-  ++values;
-  if (value.found == value.expected) return;
+void LayerCheck::record(std::span<const Raw> golden, std::int64_t index, Raw value) {
+  if (values++ == 0) found.assign(golden.begin(), golden.end());
+  index %= std::ssize(golden);
+  if (value == golden[index]) return;
   ++wrong_values;
-  wrong_bits +=
-      std::popcount(static_cast<std::uint64_t>(value.found ^ value.expected) << (64 - width_bits));
-  if (!first) first = value;
+  found[index] = value;
 }
 
 std::optional<int> Verification::first_wrong_layer() const {

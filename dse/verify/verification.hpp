@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,25 +11,16 @@
 
 namespace dse {
 
-struct Mismatch {
-  std::int64_t frame = 0;
-  int row = 0;
-  int column = 0;
-  int channel = 0;
-  Raw expected = 0;
-  Raw found = 0;
-};
-
 struct LayerCheck {
   std::int64_t values = 0;
   std::int64_t wrong_values = 0;
-  std::int64_t wrong_bits = 0;
-  std::optional<Mismatch> first;
+  std::vector<Raw> found;  ///< the golden frames, but for each value that some run got wrong
 
-  /// Counts one value, right or wrong.
-  void record(const Mismatch& value, int width_bits);
+  /// Counts one value, right or wrong. `index` goes round the golden frames.
+  void record(std::span<const Raw> golden, std::int64_t index, Raw value);
 };
 
+/// What simulated hardware did with the golden frames.
 struct Verification {
   std::vector<LayerCheck> layers;
   std::int64_t frames = 0;  ///< that ran back to back, both without stalls and with

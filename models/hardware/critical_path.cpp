@@ -103,10 +103,19 @@ void wait_for_turn(const Pipeline& pipeline, int index, Schedule& starts) {
   }
 }
 
+/// A tap's port takes each token as it comes, and holds a faster sender up.
+void wait_for_tap(const Link& link, Schedule& sent) {
+  const Schedule taken = loaded(link, sent);
+  for (std::int64_t token = link.fifo_tokens; token < std::ssize(sent); ++token) {
+    sent[token] = std::max(sent[token], taken[token - link.fifo_tokens]);
+  }
+}
+
 /// `starts` has a schedule for each node but the last.
 void pass_forward(const Pipeline& pipeline, std::vector<Schedule>& starts) {
   for (int index = 0; index < std::ssize(starts); ++index) {
     const Node& node = pipeline.nodes[index];
+    if (node.stage.kind == StageKind::Pack) continue;
     for (const Link& link : node.inputs) {
       wait_for_input(link.buffer, loaded(link, starts[link.source]), starts[index]);
     }
@@ -121,6 +130,10 @@ void pass_forward(const Pipeline& pipeline, std::vector<Schedule>& starts) {
 void pass_back(const Pipeline& pipeline, std::vector<Schedule>& starts) {
   for (auto index = static_cast<int>(starts.size()); index-- > 1;) {
     const Node& reader = pipeline.nodes[index];
+    if (reader.stage.kind == StageKind::Pack) {
+      wait_for_tap(reader.inputs.front(), starts[reader.inputs.front().source]);
+      continue;
+    }
     wait_for_turn(pipeline, index, starts[index]);
     for (const Link& link : reader.inputs) {
       Schedule& sent = starts[link.source];
@@ -139,25 +152,31 @@ Latencies critical_path(const Pipeline& pipeline) {
   for (int index = 0; index + 1 < pipeline.size(); ++index)
     starts.emplace_back(pipeline.nodes[index].stage.output.tokens());
   pass_forward(pipeline, starts);
+  const Link& last = pipeline.nodes.back().inputs.front();
+  const Schedule& last_starts = starts[last.source];
   bool may_change =
+      !pipeline.taps.empty() ||
       std::ranges::any_of(pipeline.nodes, [](const Node& node) { return node.inputs.size() > 1; });
   for (int round = 0; round < most_rounds && may_change; ++round) {
-    const Cycles before = starts.back().back();
+    const Cycles before = last_starts.back();
     pass_back(pipeline, starts);
     pass_forward(pipeline, starts);
-    may_change = starts.back().back() != before;
+    may_change = last_starts.back() != before;
   }
 
   // The last word leaves its register in the cycle after its last slice.
-  const Link& last = pipeline.nodes.back().inputs.front();
-  Latencies latencies{.total = loaded(last, starts.back()).back() + 1};
+  Latencies latencies{.total = loaded(last, last_starts).back() + 1};
   for (int index = 0; index < std::ssize(starts); ++index) {
     const Stream& output = pipeline.nodes[index].stage.output;
+    if (pipeline.nodes[index].stage.kind == StageKind::Pack) {
+      const Link& link = pipeline.nodes[index].inputs.front();
+      starts[index] = loaded(link, starts[link.source]);
+    }
     latencies.nodes.push_back(starts[index].back() - starts[index].front() + output.token_cycles() +
                               output.pipeline_cycles);
   }
   const Cycles first_slice =
-      starts.back().front() + last.stream.beat_cycles + last.stream.pipeline_cycles;
+      last_starts.front() + last.stream.beat_cycles + last.stream.pipeline_cycles;
   latencies.nodes.push_back(latencies.total - 1 - first_slice);
   return latencies;
 }

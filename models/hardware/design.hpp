@@ -68,6 +68,7 @@ struct Design {
   Dma dma;
   std::vector<LayerHardware> layers;  ///< one for each of the network's, the input included
   int output_fifo_depth = 0;          ///< in pixels, after the last layer; 0: to be sized
+  std::vector<int> taps;  ///< the layers that also have a port and a DMA of their own, ascending
   /// Null for our own Verilog. Otherwise hls4ml builds the design, with no DMA: see models/hls.
   std::shared_ptr<const HlsGraph> hls4ml;
 

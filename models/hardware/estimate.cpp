@@ -42,6 +42,8 @@ Figures estimate(const Design& design, const Pipeline& pipeline) {
   Timing& timing = figures.timing;
   timing.interval = figures.nodes[figures.bottleneck()].interval;
   timing.system_interval = std::max(timing.interval, dma_interval(pipeline.transfers));
+  for (const auto& [layer, tap] : pipeline.taps)
+    timing.system_interval = std::max(timing.system_interval, dma_interval(tap));
   timing.system_latency =
       system_latency(pipeline.transfers, timing.latency, figures.nodes.back().latency);
   return figures;

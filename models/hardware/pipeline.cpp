@@ -1,10 +1,36 @@
 #include "models/hardware/pipeline.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "models/support/error.hpp"
 
 namespace dse {
+namespace {
+
+std::vector<Node> port_nodes(const Design& design, int layer, Stream stream, const PortLayout& port,
+                             int fifo_pixels) {
+  std::vector<Node> nodes;
+  if (!stream.is_in_memory_order()) {
+    nodes.push_back(connect(make_reorder_stage(design, layer, stream, port), {&stream, 1},
+                            {&fifo_pixels, 1}, {}));
+    stream = nodes.back().stage.output;
+    fifo_pixels = 0;
+  }
+  nodes.push_back(
+      connect(make_pack_stage(design, layer, stream, port), {&stream, 1}, {&fifo_pixels, 1}, {}));
+  return nodes;
+}
+
+void append_port(Pipeline& pipeline, int source, std::vector<Node> nodes, bool is_tap) {
+  for (Node& node : nodes) {
+    node.stage.is_tap = is_tap;
+    node.inputs.front().source = std::exchange(source, pipeline.size());
+    pipeline.nodes.push_back(std::move(node));
+  }
+}
+
+}  // namespace
 
 bool Node::is_wired() const {
   return std::ranges::all_of(inputs, [](const Link& link) { return link.buffer.wired; });
@@ -42,18 +68,7 @@ Node connect(Stage stage, std::span<const Stream> inputs, std::span<const int> f
 }
 
 std::vector<Node> output_nodes(const Design& design, const Stream& last, const PortLayout& port) {
-  std::vector<Node> nodes;
-  Stream stream = last;
-  int fifo_pixels = design.output_fifo_depth;
-  if (!stream.is_in_memory_order()) {
-    nodes.push_back(
-        connect(make_reorder_stage(design, stream, port), {&stream, 1}, {&fifo_pixels, 1}, {}));
-    stream = nodes.back().stage.output;
-    fifo_pixels = 0;
-  }
-  nodes.push_back(
-      connect(make_pack_stage(design, stream, port), {&stream, 1}, {&fifo_pixels, 1}, {}));
-  return nodes;
+  return port_nodes(design, design.network().size() - 1, last, port, design.output_fifo_depth);
 }
 
 Pipeline build_pipeline(const Design& design) {
@@ -78,10 +93,15 @@ Pipeline build_pipeline(const Design& design) {
       nodes.back().inputs[port].source = layer.inputs[port];
     }
   }
-  for (Node& node : output_nodes(design, nodes.back().stage.output, pipeline.transfers.output)) {
-    node.inputs.front().source = pipeline.size() - 1;
-    nodes.push_back(std::move(node));
+  for (const int layer : design.taps) {
+    const PortLayout& port = (pipeline.taps[layer] = plan_transfers(design, layer)).output;
+    append_port(pipeline, layer, port_nodes(design, layer, nodes[layer].stage.output, port, 0),
+                /*is_tap=*/true);
   }
+  const int last = network.size() - 1;
+  append_port(pipeline, last,
+              output_nodes(design, nodes[last].stage.output, pipeline.transfers.output),
+              /*is_tap=*/false);
   return pipeline;
 }
 
@@ -94,11 +114,16 @@ Design with_fifo_depths(Design design, const Pipeline& pipeline) {
       depths.push_back(static_cast<int>(link.fifo_pixels()));
     }
   }
-  design.output_fifo_depth = static_cast<int>(pipeline.nodes[layers].inputs.front().fifo_pixels());
+  design.output_fifo_depth =
+      static_cast<int>(pipeline.nodes[pipeline.first_output_node()].inputs.front().fifo_pixels());
   return design;
 }
 
 std::string node_name(const Design& design, const Node& node) {
+  if (node.stage.is_tap) {
+    return (node.stage.kind == StageKind::Pack ? "(tap of " : "(reorder of ") +
+           design.network().layers[node.stage.layer].name + ")";
+  }
   if (node.stage.kind == StageKind::Reorder) return "(reorder)";
   if (node.stage.kind == StageKind::Pack) return "(output)";
   return design.network().layers[node.stage.layer].name;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,12 +22,22 @@ struct Node {
 
 /// The structure of a dataflow Design. The estimator and the simulator both work from this alone.
 ///
-/// Node i is layer i, with the input's Unpack first. A Reorder may follow them; a Pack ends it.
+/// Node i is layer i, with the input's Unpack first. Each tap's nodes follow, and then the
+/// output's: a Pack, with a Reorder before it if the stream is not in memory order.
 struct Pipeline {
   std::vector<Node> nodes;
   Transfers transfers;
+  std::map<int, Transfers> taps;  ///< by layer; their DMAs only write
 
   int size() const { return static_cast<int>(nodes.size()); }
+  const Transfers& transfers_of(const Stage& stage) const {
+    return stage.is_tap ? taps.at(stage.layer) : transfers;
+  }
+  /// The one that `output_fifo_depth` concerns.
+  int first_output_node() const {
+    const int source = nodes.back().inputs.front().source;
+    return nodes[source].stage.kind == StageKind::Reorder ? source : size() - 1;
+  }
 };
 
 /// Throws InputError if the network or its formats have no dataflow hardware.
@@ -44,7 +55,7 @@ Pipeline build_pipeline(const Design& design);
 /// `design` with the FIFO depths of `pipeline`.
 Design with_fifo_depths(Design design, const Pipeline& pipeline);
 
-/// The layer's name; "(reorder)" and "(output)" for the nodes after the last.
+/// The layer's name; "(reorder)", "(output)" or "(tap of NAME)" for the nodes after the last.
 std::string node_name(const Design& design, const Node& node);
 
 }  // namespace dse

@@ -108,7 +108,8 @@ Stage make_matrix_stage(const Design& design, int layer, const LayerHardware& ch
   return finish_stage(design, stage, beat, matrix_pipeline_cycles(design, stage));
 }
 
-Stage make_reorder_stage(const Design& design, const Stream& input, const PortLayout& port) {
+Stage make_reorder_stage(const Design& design, int layer, const Stream& input,
+                         const PortLayout& port) {
   const Shape& tensor = input.tensor;
   const auto word = static_cast<int>(port.values_per_word);
   const int pixels =
@@ -117,18 +118,17 @@ Stage make_reorder_stage(const Design& design, const Stream& input, const PortLa
       design.io == Io::Parallel ? tensor : Shape{1, pixels, std::gcd(tensor.channels, word)};
   return finish_stage(design,
                       {.kind = StageKind::Reorder,
-                       .layer = design.network().size() - 1,
+                       .layer = layer,
                        .scan = make_scan(design, {}, tensor, beat, 1, beat.channels)},
                       beat, requantize_cycles);
 }
 
-Stage make_pack_stage(const Design& design, const Stream& input, const PortLayout& port) {
+Stage make_pack_stage(const Design& design, int layer, const Stream& input,
+                      const PortLayout& port) {
   // A beat goes in slices that divide a word, so that none straddles two.
   const std::int64_t slices = input.beat.size() / std::gcd(input.beat.size(), port.values_per_word);
-  return finish_stage(
-      design,
-      {.kind = StageKind::Pack, .layer = design.network().size() - 1, .input_folds = slices},
-      input.beat, 0);
+  return finish_stage(design, {.kind = StageKind::Pack, .layer = layer, .input_folds = slices},
+                      input.beat, 0);
 }
 
 }  // namespace dse

@@ -34,6 +34,7 @@ struct Stage {
   int groups = 1;                      ///< of a grouped convolution, those that one step works on
   std::optional<WeightBanks> weights;  ///< of a Matrix stage
   Stream output;
+  bool is_tap = false;  ///< a Reorder or Pack on the way from `layer` to its own port
 
   std::int64_t reuse() const { return input_folds * output.beats_per_token(); }
   Cycles group_cycles() const { return output.token_cycles(); }
@@ -53,8 +54,9 @@ Stage make_matrix_stage(const Design& design, int layer, const LayerHardware& ch
 /// Has no folding to choose: it gets the least that keeps up with its slowest input.
 Stage make_reduce_stage(const Design& design, int layer, std::span<const Stream> inputs,
                         MultiplierKind multiplier);
-Stage make_reorder_stage(const Design& design, const Stream& input, const PortLayout& port);
-Stage make_pack_stage(const Design& design, const Stream& input, const PortLayout& port);
+Stage make_reorder_stage(const Design& design, int layer, const Stream& input,
+                         const PortLayout& port);
+Stage make_pack_stage(const Design& design, int layer, const Stream& input, const PortLayout& port);
 
 /// Registers between a step and its operands: one after the banks, one after their multiplexers.
 constexpr int read_cycles(bool wired) { return wired ? 1 : 2; }

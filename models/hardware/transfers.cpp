@@ -82,9 +82,9 @@ Cycles Transfers::write_cycles(std::int64_t frame_count) const {
   return words + ceil_div(words, burst) * dma_write_gap_cycles + dma_write_delay_cycles;
 }
 
-Transfers plan_transfers(const Design& design) {
+Transfers plan_transfers(const Design& design, int layer) {
   Transfers plan{.input = port_layout(design, 0),
-                 .output = port_layout(design, design.network().size() - 1),
+                 .output = port_layout(design, layer),
                  .frames = design.dma.frames_per_transfer,
                  .length_bits = design.dma.length_bits,
                  .max_burst_beats = design.board->max_burst_beats,
@@ -97,11 +97,12 @@ Transfers plan_transfers(const Design& design) {
   // The output cannot be split: only TLAST ends a receive.
   if (output_bytes > plan.max_bytes()) {
     const int needed = ceil_log2(output_bytes + 1);
-    throw InputError(
-        fmt::format("an output transfer has {} bytes, but a {}-bit length register stops at {}; {}",
-                    output_bytes, plan.length_bits, (std::int64_t{1} << plan.length_bits) - 1,
-                    needed <= max_length_bits ? fmt::format("set dma.length_bits to {}", needed)
-                                              : "lower dma.frames_per_transfer"));
+    throw InputError(fmt::format(
+        "a transfer of {}'s output has {} bytes, but a {}-bit length register stops at {}; {}",
+        design.network().layers[layer].name, output_bytes, plan.length_bits,
+        (std::int64_t{1} << plan.length_bits) - 1,
+        needed <= max_length_bits ? fmt::format("set dma.length_bits to {}", needed)
+                                  : "lower dma.frames_per_transfer"));
   }
   return plan;
 }

@@ -72,7 +72,11 @@ struct Transfers {
   Cycles write_cycles(std::int64_t frame_count) const;
 };
 
-/// Throws InputError if a value is wider than the bus, or the output longer than a transfer can be.
-Transfers plan_transfers(const Design& design);
+/// With `layer` at the output. Throws InputError if a value is wider than the bus, or the output
+/// longer than a transfer can be.
+Transfers plan_transfers(const Design& design, int layer);
+inline Transfers plan_transfers(const Design& design) {
+  return plan_transfers(design, design.network().size() - 1);
+}
 
 }  // namespace dse

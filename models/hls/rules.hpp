@@ -10,6 +10,8 @@ namespace dse {
 
 // What hls4ml 1.3 can build.
 
+inline constexpr auto hls4ml_default_part = "xcvu13p-flga2577-2-e";
+inline constexpr double hls4ml_default_clock_mhz = 200;
 inline constexpr double selu_gain = 1.0507009873554805;
 inline constexpr double selu_alpha = 1.6732632423543772;
 

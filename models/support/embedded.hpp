@@ -14,7 +14,9 @@ struct EmbeddedFile {
 std::span<const EmbeddedFile> caffe_files();
 std::span<const EmbeddedFile> calibration_files();
 std::span<const EmbeddedFile> hls_calibration_files();
+std::span<const EmbeddedFile> hls_library_files();
 std::span<const EmbeddedFile> hls_project_files();
+std::span<const EmbeddedFile> pynq_files();
 std::span<const EmbeddedFile> rtl_files();
 std::span<const EmbeddedFile> testbench_files();
 

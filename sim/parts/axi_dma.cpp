@@ -10,7 +10,7 @@
 namespace dse {
 
 AxiDma::AxiDma(const sc_core::sc_module_name& name, const Kernel& kernel,
-               const Transfers& transfers, DmaJob job, AxiStream& to_accelerator,
+               const Transfers& transfers, DmaJob job, AxiStream* to_accelerator,
                AxiStream& from_accelerator)
     : sc_module(name),
       kernel_(kernel),
@@ -18,7 +18,7 @@ AxiDma::AxiDma(const sc_core::sc_module_name& name, const Kernel& kernel,
       job_(job),
       to_accelerator_(to_accelerator),
       from_accelerator_(from_accelerator) {
-  sc_core::sc_spawn([this] { read_all(); }, "read");
+  if (to_accelerator != nullptr) sc_core::sc_spawn([this] { read_all(); }, "read");
   sc_core::sc_spawn([this] { write_all(); }, "write");
 }
 
@@ -49,7 +49,7 @@ void AxiDma::read_piece(std::int64_t address, std::int64_t end, bool ends_transf
       read_word_.insert(read_word_.end(), beat, beat + layout.bus_bytes);
       if (std::ssize(read_word_) == layout.word_bytes()) {
         const bool is_last = address + (beat - read_burst_.begin()) + layout.bus_bytes == end;
-        to_accelerator_.send({read_word_, ends_transfer && is_last});
+        to_accelerator_->send({read_word_, ends_transfer && is_last});
         read_word_.clear();
       }
       read_buffer_.depart(kernel_.now());

@@ -34,6 +34,7 @@ void ComputeStage::run_token(std::int64_t /*token*/) {
   const Cycles drained = kernel().now() + stage().output.pipeline_cycles;
   Token token{drained + beat_cycles_, drained + group_cycles};
   if (has_values()) token.values = compute();
+  keep(token.values);
   for (StreamFifo* fifo : std::span(outputs()).subspan(1)) fifo->push(token);
   outputs().front()->push(std::move(token));
 

@@ -26,6 +26,7 @@ void UnpackStage::run_token(std::int64_t token) {
       const auto end = spare_values_.begin() + (has_values() ? output.token_values() : 0);
       token_values_.assign(spare_values_.begin(), end);
       spare_values_.erase(spare_values_.begin(), end);
+      keep(token_values_);
       for (StreamFifo* fifo : outputs()) fifo->complete(visible, token_values_);
     }
     work(1);

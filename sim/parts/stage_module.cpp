@@ -1,5 +1,7 @@
 #include "sim/parts/stage_module.hpp"
 
+#include <algorithm>
+
 namespace dse {
 
 StageModule::StageModule(const sc_core::sc_module_name& name, StageSetup setup)
@@ -47,6 +49,22 @@ void StageModule::wait_for_room() {
 void StageModule::work(Cycles cycles) {
   if (state_ != StageState::Busy) enter(StageState::Busy);
   kernel().wait(cycles);
+}
+
+void StageModule::keep(std::span<const Raw> values) {
+  if (!setup_.keeps_values) return;
+  const Stream& stream = stage().output;
+  const auto& [height, width, channels] = stream.tensor;
+  const std::int64_t frame = kept_tokens_ / stream.tokens();
+  const std::int64_t token = kept_tokens_++ % stream.tokens();
+  const std::int64_t top = token / stream.token_columns() * stream.beat.height;
+  const std::int64_t left = token % stream.token_columns() * stream.beat.width;
+  sent_values_.resize(setup_.frames * stream.tensor.size());
+  for (std::int64_t row = 0; row < stream.beat.height && top + row < height; ++row) {
+    std::copy_n(&values[row * stream.beat.width * channels],
+                std::min<std::int64_t>(stream.beat.width, width - left) * channels,
+                &sent_values_[((frame * height + top + row) * width + left) * channels]);
+  }
 }
 
 void StageModule::run() {

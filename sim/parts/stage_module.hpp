@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct StageSetup {
   std::int64_t frames = 1;
   bool has_values = false;
   Stalls stalls;
+  bool keeps_values = false;
 };
 
 /// A stage's thread and its books. A derived class says what one token takes.
@@ -33,6 +35,8 @@ class StageModule : public sc_core::sc_module {
   /// From its first step until its last result of the first frame is out.
   Cycles latency() const { return first_frame_end_ - first_step_; }
 
+  /// All its frames in memory order, if it was to keep them.
+  const std::vector<Raw>& sent_values() const { return sent_values_; }
   void add_traces(sc_core::sc_trace_file* file, const std::string& scope) const;
 
  protected:
@@ -43,6 +47,8 @@ class StageModule : public sc_core::sc_module {
   void enter(StageState state, const StreamFifo* awaited = nullptr);
   void wait_for_room();
   void work(Cycles cycles);
+  /// Notes the values of the next token.
+  void keep(std::span<const Raw> values);
 
   const Kernel& kernel() const { return setup_.kernel; }
   const Stage& stage() const { return setup_.stage; }
@@ -62,6 +68,8 @@ class StageModule : public sc_core::sc_module {
   Cycles first_step_ = never;
   Cycles first_frame_end_ = never;
   bool has_finished_ = false;
+  std::vector<Raw> sent_values_;
+  std::int64_t kept_tokens_ = 0;
   std::array<bool, 4> is_in_state_{};  ///< for waveforms
 };
 

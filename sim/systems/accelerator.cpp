@@ -14,6 +14,7 @@ namespace dse {
 Accelerator::Accelerator(const sc_core::sc_module_name& name, const Kernel& kernel,
                          const Design& design, const Pipeline& pipeline, const RunOptions& options)
     : sc_module(name), input(kernel), output(kernel), design_(design), pipeline_(pipeline) {
+  for (const int layer : design.taps) taps.try_emplace(layer, kernel);
   for (const Node& node : pipeline.nodes) {
     auto& fifos = fifos_.emplace_back();
     for (const Link& link : node.inputs)
@@ -29,8 +30,13 @@ std::unique_ptr<StageModule> Accelerator::make_stage(int index, const Kernel& ke
   const Stage& stage = node.stage;
   const std::string name = fmt::format("stage{}", index);
   const bool has_values = !options.images.empty();
-  StageSetup setup{kernel,         stage,      fifos_after(index),
-                   options.frames, has_values, Stalls(options.stall_seed, index)};
+  StageSetup setup{kernel,
+                   stage,
+                   fifos_after(index),
+                   options.frames,
+                   has_values,
+                   Stalls(options.stall_seed, index),
+                   options.keep_layers};
   if (stage.kind == StageKind::Unpack) {
     return std::make_unique<UnpackStage>(name.c_str(), std::move(setup), input,
                                          pipeline_.transfers.input,
@@ -38,8 +44,9 @@ std::unique_ptr<StageModule> Accelerator::make_stage(int index, const Kernel& ke
   }
   if (stage.kind == StageKind::Pack) {
     return std::make_unique<PackStage>(name.c_str(), std::move(setup), node.inputs.front(),
-                                       *fifos_[index].front(), output, pipeline_.transfers,
-                                       options.frames);
+                                       *fifos_[index].front(),
+                                       stage.is_tap ? taps.at(stage.layer) : output,
+                                       pipeline_.transfers_of(stage), options.frames);
   }
 
   std::vector<WindowGenerator*> generators;
@@ -73,11 +80,12 @@ void Accelerator::add_traces(sc_core::sc_trace_file* file) const {
   sc_core::sc_trace(file, input.words(), "ports.words_in");
   sc_core::sc_trace(file, output.words(), "ports.words_out");
   for (int index = 0; index < pipeline_.size(); ++index) {
-    const StageKind kind = pipeline_.nodes[index].stage.kind;
-    const std::string scope = kind == StageKind::Pack ? "ports.pack"
-                              : kind == StageKind::Reorder
-                                  ? "ports.reorder"
-                                  : "layers." + design_.network().layers[index].name;
+    const Stage& stage = pipeline_.nodes[index].stage;
+    const std::string& layer = design_.network().layers[stage.layer].name;
+    const std::string group = stage.is_tap ? "taps." + layer : "ports";
+    const std::string scope = stage.kind == StageKind::Pack      ? group + ".pack"
+                              : stage.kind == StageKind::Reorder ? group + ".reorder"
+                                                                 : "layers." + layer;
     stages_[index]->add_traces(file, scope);
     for (std::size_t port = 0; port < fifos_[index].size(); ++port) {
       sc_core::sc_trace(file, fifos_[index][port]->tokens_held(),
@@ -94,6 +102,13 @@ std::vector<NodeRun> Accelerator::node_runs(Cycles end) const {
     for (const auto& fifo : fifos_[index]) run.fifo_peak_tokens.push_back(fifo->peak_tokens());
   }
   return runs;
+}
+
+std::vector<std::vector<Raw>> Accelerator::sent_values() const {
+  std::vector<std::vector<Raw>> layers;
+  for (const auto& stage : std::span(stages_).first(design_.network().size()))
+    layers.push_back(stage->sent_values());
+  return layers;
 }
 
 Wait Accelerator::wait_of(int index) const {

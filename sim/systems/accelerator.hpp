@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -18,9 +19,12 @@ class Accelerator : public sc_core::sc_module {
 
   AxiStream input;
   AxiStream output;
+  std::map<int, AxiStream> taps;  ///< by layer
 
   void add_traces(sc_core::sc_trace_file* file) const;
   std::vector<NodeRun> node_runs(Cycles end) const;
+  /// For each layer, with RunOptions::keep_layers.
+  std::vector<std::vector<Raw>> sent_values() const;
   /// Empty if every stage has finished.
   std::vector<Wait> deadlock() const;
 

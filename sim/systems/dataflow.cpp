@@ -1,5 +1,7 @@
 #include "sim/systems/dataflow.hpp"
 
+#include <memory>
+#include <string>
 #include "models/support/error.hpp"
 #include "sim/parts/axi_dma.hpp"
 #include "sim/parts/dram.hpp"
@@ -9,65 +11,88 @@
 namespace dse {
 namespace {
 
-/// What stands around the accelerator in one run.
-struct Harness {
-  Kernel& kernel;
-  Accelerator& accelerator;
-  const Transfers& transfers;
-  const RunOptions& options;
+/// What stands at one output port. For the main one it feeds the input port too.
+class PortHarness {
+ public:
+  PortHarness(const Kernel& kernel, const Transfers& transfers, const RunOptions& options,
+              Accelerator& accelerator, std::optional<int> tapped_layer, Bytes images)
+      : kernel_(kernel),
+        transfers_(transfers),
+        options_(options),
+        input_(accelerator.input),
+        output_(tapped_layer ? accelerator.taps.at(*tapped_layer) : accelerator.output),
+        feeds_(!tapped_layer),
+        name_(tapped_layer ? "tap" + std::to_string(*tapped_layer) : "main"),
+        images_(std::move(images)),
+        job_{.frames = options.frames,
+             .output_address = round_up(std::ssize(images_), axi_page_bytes),
+             .read_stalls = {options.stall_seed, -1},
+             .write_stalls = {options.stall_seed, -3 - tapped_layer.value_or(-1)}} {
+    if (options.through_dma) {
+      add_dma();
+      return;
+    }
+    if (feeds_) sc_core::sc_spawn([this] { feed(); }, "source");
+    sc_core::sc_spawn([this] { drain(); }, (name_ + "_sink").c_str());
+  }
 
-  Stalls input_stalls() const { return {options.stall_seed, -1}; }
-  Stalls output_stalls() const { return {options.stall_seed, -2}; }
+  /// After the run.
+  PortRun result(const FixedFormat& format) const {
+    if (dma_) ensure(dma_->fault().empty(), dma_->fault());
+    PortRun run{dma_ ? dma_->completions() : completions_};
+    if (options_.images.empty()) return run;
+    run.values = unpack_frames(
+        transfers_.output, format.is_signed,
+        dram_ ? std::span(dram_->contents()).subspan(job_.output_address) : std::span(received_));
+    return run;
+  }
+
+ private:
+  void add_dma() {
+    images_.resize(job_.output_address + job_.frames * transfers_.output.frame_bytes());
+    dram_ = std::make_unique<Dram>(
+        (name_ + "_dram").c_str(), kernel_, std::move(images_),
+        std::int64_t{transfers_.max_burst_beats} * transfers_.input.bus_bytes,
+        transfers_.dram_latency_cycles);
+    dma_ = std::make_unique<AxiDma>((name_ + "_dma").c_str(), kernel_, transfers_, job_,
+                                    feeds_ ? &input_ : nullptr, output_);
+    dma_->memory.bind(dram_->socket);
+  }
+
+  void feed() {
+    const PortLayout& layout = transfers_.input;
+    for (std::int64_t word = 0; word < job_.frames * layout.words(); ++word) {
+      kernel_.wait_until(word * options_.pace_cycles / layout.words());
+      input_.send({std::span(images_).subspan(word * layout.word_bytes(), layout.word_bytes())});
+      kernel_.wait(1 + job_.read_stalls.next());
+    }
+  }
+
+  void drain() {
+    const std::int64_t frame_words = transfers_.output.words();
+    for (std::int64_t word = 1; word <= job_.frames * frame_words; ++word) {
+      const auto data = output_.receive().data;
+      received_.insert(received_.end(), data.begin(), data.end());
+      if (word % frame_words == 0)
+        completions_.push_back(kernel_.now() + 1 - input_.first_handshake());
+      kernel_.wait(1 + job_.write_stalls.next());
+    }
+  }
+
+  const Kernel& kernel_;
+  const Transfers& transfers_;
+  const RunOptions& options_;
+  AxiStream& input_;
+  AxiStream& output_;
+  bool feeds_;
+  std::string name_;
+  Bytes images_;
+  DmaJob job_;
+  std::unique_ptr<Dram> dram_;
+  std::unique_ptr<AxiDma> dma_;
+  Bytes received_;
+  std::vector<Cycles> completions_;
 };
-
-Bytes run_through_dma(const Harness& harness, Bytes memory, std::vector<Cycles>& completions) {
-  const Transfers& transfers = harness.transfers;
-  const DmaJob job{.frames = harness.options.frames,
-                   .output_address = round_up(std::ssize(memory), axi_page_bytes),
-                   .read_stalls = harness.input_stalls(),
-                   .write_stalls = harness.output_stalls()};
-  memory.resize(job.output_address + job.frames * transfers.output.frame_bytes());
-  Dram dram("dram", harness.kernel, std::move(memory),
-            std::int64_t{transfers.max_burst_beats} * transfers.input.bus_bytes,
-            transfers.dram_latency_cycles);
-  AxiDma dma("dma", harness.kernel, transfers, job, harness.accelerator.input,
-             harness.accelerator.output);
-  dma.memory.bind(dram.socket);
-  harness.kernel.run();
-  ensure(dma.fault().empty(), dma.fault());
-  completions = dma.completions();
-  return {dram.contents().begin() + job.output_address, dram.contents().end()};
-}
-
-Bytes run_with_ideal_ports(const Harness& harness, const Bytes& images,
-                           std::vector<Cycles>& completions) {
-  const Kernel& kernel = harness.kernel;
-  const PortLayout& input = harness.transfers.input;
-  const PortLayout& output = harness.transfers.output;
-  Bytes results;
-  const auto source = [&, stalls = harness.input_stalls()]() mutable {
-    for (std::int64_t word = 0; word < harness.options.frames * input.words(); ++word) {
-      kernel.wait_until(word * harness.options.pace_cycles / input.words());
-      harness.accelerator.input.send(
-          {std::span(images).subspan(word * input.word_bytes(), input.word_bytes())});
-      kernel.wait(1 + stalls.next());
-    }
-  };
-  const auto sink = [&, stalls = harness.output_stalls()]() mutable {
-    for (std::int64_t word = 1; word <= harness.options.frames * output.words(); ++word) {
-      const auto data = harness.accelerator.output.receive().data;
-      results.insert(results.end(), data.begin(), data.end());
-      if (word % output.words() == 0) {
-        completions.push_back(kernel.now() + 1 - harness.accelerator.input.first_handshake());
-      }
-      kernel.wait(1 + stalls.next());
-    }
-  };
-  sc_core::sc_spawn(source, "source");
-  sc_core::sc_spawn(sink, "sink");
-  harness.kernel.run();
-  return results;
-}
 
 void check_books(const Pipeline& pipeline, const Run& run, std::int64_t frames) {
   for (int index = 0; index < pipeline.size(); ++index) {
@@ -90,22 +115,26 @@ Run run_dataflow(const Design& design, const Pipeline& pipeline, const RunOption
   std::optional<Waveforms> waveforms;
   if (!options.vcd.empty()) accelerator.add_traces(waveforms.emplace(options.vcd).file());
 
-  Run run;
-  const Harness harness{kernel, accelerator, transfers, options};
-  const Bytes results = options.through_dma
-                            ? run_through_dma(harness, std::move(images), run.completions)
-                            : run_with_ideal_ports(harness, images, run.completions);
+  PortHarness main_port(kernel, transfers, options, accelerator, std::nullopt, std::move(images));
+  std::map<int, PortHarness> taps;
+  for (const auto& [layer, tap] : pipeline.taps)
+    taps.try_emplace(layer, kernel, tap, options, accelerator, layer, Bytes{});
+  kernel.run();
   if (waveforms) waveforms->save();
-  run.total_cycles = kernel.now();
-  run.nodes = accelerator.node_runs(run.total_cycles);
-  run.deadlock = accelerator.deadlock();
+
+  const Arithmetic& arithmetic = *design.arithmetic;
+  PortRun output = main_port.result(arithmetic.output_format(design.network().size() - 1));
+  Run run{.total_cycles = kernel.now(),
+          .completions = std::move(output.completions),
+          .nodes = accelerator.node_runs(kernel.now()),
+          .deadlock = accelerator.deadlock()};
   if (!run.deadlock.empty()) return run;
 
   check_books(pipeline, run, options.frames);
-  if (!options.images.empty()) {
-    const bool is_signed = design.arithmetic->output_format(design.network().size() - 1).is_signed;
-    run.outputs = unpack_frames(transfers.output, is_signed, results);
-  }
+  run.outputs = std::move(output.values);
+  for (const auto& [layer, tap] : taps)
+    run.taps[layer] = tap.result(arithmetic.output_format(layer));
+  run.layers = accelerator.sent_values();
   return run;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -20,6 +21,7 @@ struct RunOptions {
   Cycles pace_cycles = 0;
   std::optional<std::uint64_t> stall_seed;
   std::filesystem::path vcd;
+  bool keep_layers = false;  ///< needs images
 };
 
 /// A node that waits on a link: for room in one that it sends to, or for data on one of its own.
@@ -35,6 +37,12 @@ struct NodeRun {
   std::vector<std::int64_t> fifo_peak_tokens;  ///< for each input
 };
 
+/// What came out of one port.
+struct PortRun {
+  std::vector<Cycles> completions;  ///< as in Run
+  std::vector<Raw> values;
+};
+
 struct Run {
   Cycles total_cycles = 0;
   /// The cycles until each frame had left, from the first input beat; through the DMA, until each
@@ -42,6 +50,8 @@ struct Run {
   std::vector<Cycles> completions;
   std::vector<NodeRun> nodes;
   std::vector<Raw> outputs;
+  std::map<int, PortRun> taps;           ///< by layer
+  std::vector<std::vector<Raw>> layers;  ///< as each stage sent them, if they were to be kept
   /// If the run hung: a loop of waits, each on the node that the next one is of.
   std::vector<Wait> deadlock;
 };

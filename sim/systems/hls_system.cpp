@@ -35,8 +35,7 @@ std::vector<std::size_t> output_steps(const Network& network, std::span<const Hl
 
 }  // namespace
 
-HlsRun run_hls(const Design& design, const HlsEstimate& estimate, const RunOptions& options,
-               bool keep_layers) {
+HlsRun run_hls(const Design& design, const HlsEstimate& estimate, const RunOptions& options) {
   const HlsDialect& dialect = design.hls4ml->dialect;
   const std::vector<HlsStep>& steps = estimate.steps;
   Kernel kernel(design.clock_mhz);
@@ -50,7 +49,7 @@ HlsRun run_hls(const Design& design, const HlsEstimate& estimate, const RunOptio
                       .pace = estimate.paces[index],
                       .frames = options.frames,
                       .images = options.images,
-                      .keeps_values = keep_layers || index + 1 == steps.size(),
+                      .keeps_values = options.keep_layers || index + 1 == steps.size(),
                       .stalls = {options.stall_seed, static_cast<int>(index)}});
     for (const StepInput& input : step.inputs) {
       StreamFifo* fifo =

@@ -22,8 +22,7 @@ struct HlsRun {
 
 /// Runs an hls4ml design's steps as processes between FIFOs, at the paces of its estimate. The
 /// ports have an ideal source and sink. SystemC is not thread-safe: one run at a time.
-HlsRun run_hls(const Design& design, const HlsEstimate& estimate, const RunOptions& options,
-               bool keep_layers = false);
+HlsRun run_hls(const Design& design, const HlsEstimate& estimate, const RunOptions& options);
 
 /// Runs frames back to back, and gives `estimate` their cycles.
 HlsRun simulate_hls(const Design& design, HlsEstimate& estimate);

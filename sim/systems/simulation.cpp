@@ -12,7 +12,8 @@ namespace {
 
 /// Calls `visit(link, index of its reader, its port)` for each link whose depth is open.
 void for_each_open_link(Pipeline& pipeline, int layers, const auto& visit) {
-  for (int index = 0; index <= layers; ++index) {
+  for (int index = 0; index < pipeline.size(); ++index) {
+    if (index >= layers && index != pipeline.first_output_node()) continue;
     std::vector<Link>& links = pipeline.nodes[index].inputs;
     for (std::size_t port = 0; port < links.size(); ++port) {
       if (!links[port].is_pinned) visit(links[port], index, port);
@@ -96,6 +97,7 @@ Deadlock describe(const Design& design, const Pipeline& pipeline, const std::vec
         wait.is_full ? fmt::format("{} is blocked: the FIFO {} -> {} is full at {} pixels", from,
                                    from, to, link.fifo_pixels())
                      : fmt::format("{} is starved: the FIFO {} -> {} is empty", to, from, to));
+    if (wait.is_full) deadlock.blocked_node = link.source;
     const std::int64_t needed = waiting_pixels(sized.nodes[wait.reader].inputs[wait.port]);
     if (wait.is_full && needed > link.fifo_pixels()) {
       deadlock.advice = fmt::format(
@@ -117,12 +119,15 @@ SystemRun run_system(const Design& design, Pipeline pipeline, Cycles interval) {
   constexpr Cycles long_transfer_cycles = 50'000;
   int& frames = pipeline.transfers.frames;
   frames = static_cast<int>(std::min<Cycles>(frames, ceil_div(long_transfer_cycles, interval)));
+  for (auto& [layer, tap] : pipeline.taps) tap.frames = frames;
   const std::int64_t transfers = frames_for_steady_state(frames * interval);
 
   SystemRun system{
       run_dataflow(design, pipeline, {.frames = transfers * frames, .through_dma = true})};
   ensure(system.run.deadlock.empty(), "the DMA brought on a deadlock");
   system.interval = ceil_div(steady_interval(system.run.completions), frames);
+  for (const auto& [layer, tap] : system.run.taps)
+    system.interval = std::max(system.interval, ceil_div(steady_interval(tap.completions), frames));
   system.latency = frames == 1
                        ? system.run.completions.front()
                        : run_dataflow(design, pipeline, {.through_dma = true}).completions.front();

@@ -19,6 +19,7 @@ struct Simulation {
 struct Deadlock {
   std::vector<std::string> loop;  ///< a sentence for each wait
   std::string advice;
+  int blocked_node = 0;  ///< one that waits for room
 };
 
 /// Sizes the FIFOs that a design leaves open, and measures its cycles with and without the DMA.

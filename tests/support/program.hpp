@@ -9,6 +9,7 @@
 
 #include "models/support/files.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/readme.hpp"
 
 namespace dse::testing {
 
@@ -18,15 +19,9 @@ struct ProgramRun {
   std::string err;
 };
 
-inline std::string shell_quoted(const std::string& word) {
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
 /// Runs the dse that was built beside this test, in `folder`.
 inline ProgramRun run_dse(const ScratchDir& folder, const std::vector<std::string>& arguments) {
-  const auto program = std::filesystem::canonical("/proc/self/exe").replace_filename("dse");
+  const auto program = dse_program();
   const ScratchDir streams;
   const auto out = streams.path() / "out";
   const auto err = streams.path() / "err";

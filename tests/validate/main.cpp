@@ -1,4 +1,4 @@
-// Usage: validate [estimates] [networks] [rtl] [hls4ml] [finn]
+// Usage: validate [estimates] [networks] [rtl] [hls4ml] [papers] [finn]
 
 #include <fmt/core.h>
 
@@ -32,6 +32,7 @@ int main(int argc, char** argv) {
                                     {"networks", &validate_networks},
                                     {"rtl", &validate_rtl},
                                     {"hls4ml", &validate_hls4ml},
+                                    {"papers", &validate_papers},
                                     {"finn", &compare_with_finn}}) {
       if (wanted.empty() || std::ranges::count(wanted, name) > 0) all_met &= run();
     }

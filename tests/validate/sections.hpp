@@ -16,6 +16,7 @@ bool validate_estimates();
 bool validate_networks();
 bool validate_rtl();
 bool validate_hls4ml();
+bool validate_papers();
 bool compare_with_finn();
 
 }  // namespace dse::testing

@@ -25,6 +25,9 @@ module dse_bench #(
     output wire [        31:0] weights_data_o,
     output wire                weights_valid_o,
     input  wire                weights_ready_i,
+    input  wire                taps_move_i,
+    input  wire                taps_are_complete_i,
+    input  wire                tap_is_wrong_i,
     output wire                ends_o            // a cycle before the verdict
 );
   reg [IN_BITS-1:0] inputs[0:GOLDEN_FRAMES*IN_WORDS-1];
@@ -65,7 +68,7 @@ module dse_bench #(
   wire receives = out_valid_i && out_ready_o;
   wire [OUT_BITS-1:0] expected = outputs[received%(GOLDEN_FRAMES*OUT_WORDS)];
   wire expects_last = (received + 1) % (FRAMES_PER_TRANSFER * OUT_WORDS) == 0;
-  wire is_complete = received >= frames * OUT_WORDS && sent == frames * IN_WORDS;
+  wire is_complete = received >= frames * OUT_WORDS && sent == frames * IN_WORDS && taps_are_complete_i;
   wire hangs = quiet_cycles > PATIENCE_CYCLES;
   assign weights_data_o = weights[loaded];
   assign weights_valid_o = rst_no && loaded < WEIGHT_WORDS;
@@ -76,7 +79,7 @@ module dse_bench #(
 
   always @(posedge clk_i) begin
     cycle <= cycle + 1;
-    quiet_cycles <= loads || sends || receives ? 0 : quiet_cycles + 1;
+    quiet_cycles <= loads || sends || receives || taps_move_i ? 0 : quiet_cycles + 1;
     out_ready_o <= rst_no && !output_pauses;
     if (loads) loaded <= loaded + 1;
     if (sends) sent <= sent + 1;
@@ -99,6 +102,7 @@ module dse_bench #(
     if (has_ended) begin
       if (!is_complete) $fatal(1, "FAIL: hung after %0d of %0d output words", received, frames * OUT_WORDS);
       else if (errors > 0) $fatal(1, "FAIL: %0d of %0d output words are wrong", errors, received);
+      else if (tap_is_wrong_i) $fatal(1, "FAIL: a tap's words are wrong");
       else begin
         $display("PASS: %0d frames", frames);
         $finish;

@@ -18,16 +18,13 @@ bool has(const std::string& text, std::string_view part) {
 TEST_CASE(
     "an emitted folder passes the commands of its own README, whatever the layers are called") {
   const StudyFolder folder("verilator", "9_reg", "a\"b $finish");
-  folder.study(with_data + "dataflow: {reuse: 18, convolution: winograd}\n");
+  folder.study(with_data + "dataflow: {reuse: 18, convolution: winograd}\ntaps: [verilator]\n");
   REQUIRE(run_dse(folder, {"emit", "study.yaml", "--to", "verilog", "--out", "my design"}).status ==
           0);
   const std::filesystem::path project = folder.path() / "my design";
   CHECK(run_program({"sh", "-c", "verilator --lint-only -Wall *.v"}, project / "rtl").output == "");
 
-  const std::string readme = read_file(project / "README.md");
-  const std::size_t start = readme.find("```sh\n") + 6;
-  const ProgramResult run = run_program(
-      {"sh", "-e", "-c", readme.substr(start, readme.find("```", start) - start)}, project);
+  const ProgramResult run = run_readme(project);
   CHECK(run.succeeded);
   CHECK(has(run.output, "PASS: 4 frames"));
 }
@@ -79,9 +76,11 @@ TEST_CASE("a missing tool is named, with the way to install it") {
   const StudyFolder folder;
   folder.study("");
   const std::string program = std::filesystem::canonical("/proc/self/exe").replace_filename("dse");
-  for (const auto& [command, package] : {std::pair{"verify", "verilator"}, {"synth", "yosys"}}) {
-    const ProgramResult run = run_program(
-        {"env", "PATH=" + folder.path().string(), program, command, "study.yaml"}, folder.path());
+  for (const auto& [command, package] :
+       {std::pair{"verify study.yaml --hardware verilator", "verilator"},
+        {"synth study.yaml", "yosys"}}) {
+    const ProgramResult run =
+        run_program({"sh", "-c", "PATH=. " + shell_quoted(program) + " " + command}, folder.path());
     CHECK_FALSE(run.succeeded);
     CHECK(has(run.output, std::string("apt-get install ") + package));
   }

@@ -40,7 +40,10 @@ def changed_values(model, config):
         if layer is None:  # a cast that changes nothing, which the C simulation shows
             continue
         for key, attribute in ATTRIBUTES.items():
-            if key in section and str(layer.get_attr(attribute)).lower() != str(section[key]).lower():
+            if (
+                key in section
+                and str(layer.get_attr(attribute)).lower() != str(section[key]).lower()
+            ):
                 yield f"{name}.{key}"
         for variable, text in section.get("Precision", {}).items():
             if variable == "result":

@@ -17,8 +17,7 @@ using doctest::Contains;
 using Words = std::vector<std::string>;
 
 std::string hls4ml_verdicts(const ScratchDir& folder, const Words& projects) {
-  const fs::path build = fs::canonical("/proc/self/exe").parent_path().parent_path();
-  Words command{build / "test-venv/bin/python", source_dir() / "tests/dse/emit/hls4ml_oracle.py"};
+  Words command{python_folder() / "python", source_dir() / "tests/dse/emit/hls4ml_oracle.py"};
   command.insert(command.end(), projects.begin(), projects.end());
   const ProgramResult run = run_program(command, folder.path());
   REQUIRE_MESSAGE(run.succeeded, run.output);

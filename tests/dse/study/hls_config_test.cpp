@@ -63,6 +63,17 @@ LayerName: {head: {Precision: {accum: auto, result: auto}}}
   CHECK(step_called(loaded, "head").result == fixed("fixed<37,17>"));
 }
 
+TEST_CASE("the config that hls4ml writes has copies of sections, and its part by default") {
+  const LoadedDesign loaded = configured(
+      StudyFolder(), "LayerName: {first: &a {ReuseFactor: 3}, Conv2D_first: *a, Dense_head: {}}");
+  CHECK(loaded.design.layers[First].reuse == 3);
+  CHECK(loaded.design.board->part == "xcvu13p");
+  CHECK(loaded.design.clock_mhz == 200);
+  CHECK(has_note(
+      configured(StudyFolder(), "Backend: Quartus\nModel: {Precision: 'fixed<12,4>'}").notes,
+      "unless the layer is called `softmax`"));
+}
+
 TEST_CASE("a config as people save it gives the same design") {
   const StudyFolder folder;
   const Design clean =

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "dse/emit/project.hpp"
+#include "dse/verify/co_verification.hpp"
+#include "dse/verify/systemc_verification.hpp"
 #include "dse/verify/verification.hpp"
 #include "models/layers/inference.hpp"
 #include "models/network/passes.hpp"
@@ -58,6 +60,8 @@ Design small_design(int seed) {
   for (LayerHardware& layer : design.layers) {
     if (seed % 7 == 0) layer.memory = MemoryKind::Uram;
   }
+  for (int layer = seed % 2; seed % 3 == 0 && layer < design.network().size(); layer += 2)
+    design.taps.push_back(layer);
   return design;
 }
 
@@ -152,8 +156,76 @@ TEST_CASE("a wrong weight is traced to its layer, not to those after it") {
   const Verification result = project.verilator();
   CHECK_FALSE(result.passed());
   CHECK(result.first_wrong_layer() == 1);
-  CHECK(result.layers[0].wrong_bits == 0);
-  CHECK(result.layers[2].wrong_bits > 0);
+  CHECK(result.layers[0].wrong_values == 0);
+  CHECK(result.layers[2].wrong_values > 0);
+}
+
+TEST_CASE("each planted fault of the RTL or its weights is traced to its layer") {
+  Project project(residual_design(), 20);
+  const Batch images = random_images(project.design.network(), 20);
+  const auto faults_of = [&](const Verification& run) {
+    return co_verify({.design = project.design, .host = {images, DataSource{}}, .simulated = &run})
+        .faults;
+  };
+  const auto check_traced = [&](const Verification& run, int layer) {
+    const std::vector<Fault> faults = faults_of(run);
+    CHECK(faults.empty() == run.passed());
+    if (!faults.empty()) CHECK(faults[0].layer == layer);
+    return std::ssize(faults);
+  };
+  write_files(project.files, project.folder.path());
+  const VerilatedBench bench(project.folder.path(), 2);
+  CHECK(faults_of(verify_rtl(project.design, project.golden, bench)).empty());
+
+  Random random(1);
+  std::int64_t traced = 0;
+  for (const auto& [file, layer] : {std::pair{"rtl/l1_conv1_weights_0000.mem", 1},
+                                    {"rtl/l1_conv1_bias.mem", 1},
+                                    {"rtl/l4_dense4_weights_0000.mem", 4},
+                                    {"rtl/l4_dense4_bias.mem", 4}}) {
+    for (int trial = 0; trial < 5; ++trial) {
+      std::string image = project.files.at(file);
+      char& digit =
+          image[image.find_last_not_of('\n', random.below(static_cast<int>(image.size())))];
+      digit = digit == '0' ? '1' : '0';
+      write_file(project.folder.path() / file, image);
+      traced += check_traced(verify_rtl(project.design, project.golden, bench), layer);
+    }
+    write_file(project.folder.path() / file, project.files.at(file));
+  }
+  CHECK(traced >= 12);
+
+  for (const auto& [wire, layer] :
+       {std::pair{"l2_add2_windows1_data", 2}, {"l3_avgpool3_windows0_data", 3}}) {
+    Project miswired(project.design, 20);
+    miswired.replace("rtl/dse_top.v", "_i(" + std::string(wire), "_i(~" + std::string(wire));
+    CHECK(check_traced(miswired.verilator(), layer) == 1);
+  }
+}
+
+TEST_CASE("the testbench fails on a wrong word of a tap") {
+  Design design = residual_design();
+  design.taps = {1, 3};
+  Project project(design);
+  CHECK(project.icarus("+stalls=2").succeeded);
+  project.flip_bit("vectors/tap1.hex");
+  CHECK(project.icarus().output.find("FAIL: a tap's words are wrong") != std::string::npos);
+}
+
+TEST_CASE("with taps SystemC keeps every bit, and the estimate has their cost and their pace") {
+  for (int seed = 0; seed < 60; ++seed) {
+    CAPTURE(seed);
+    const Design plain = seeded_design(seed, 64);
+    Design design = plain;
+    for (int layer = 1; layer < design.network().size(); ++layer) design.taps.push_back(layer);
+    const Verification run =
+        verify_systemc(design, golden_values(design, random_images(design.network(), 3)));
+    CHECK(run.passed());
+    const Figures figures = estimate(design);
+    CHECK(figures.resources.ff > estimate(plain).resources.ff);
+    CHECK(figures.timing.interval == doctest::Approx(run.interval).epsilon(0.1));
+    CHECK(figures.timing.latency == doctest::Approx(run.latency).epsilon(0.1));
+  }
 }
 
 TEST_CASE("a hang names the stalled stage") {
@@ -198,7 +270,8 @@ TEST_CASE("vectors tell the host how to prepare an image, and where each output 
       nlohmann::json::parse(vectors_project(design, golden).at("vectors/vectors.json"));
   CHECK(index["input"]["step"] == 0.03);
   CHECK(index["input"]["host"].dump() ==
-        R"({"quantiser":{"bipolar":false,"high":100,"low":-100},"relu":false,)"
+        R"({"high":127,"low":-128,"overflow":"SAT","quantiser":{"bipolar":false,"high":100,)"
+        R"("low":-100,"rounding":"RND_CONV","step":0.03},"relu":false,"rounding":"RND_CONV",)"
         R"("scale":[2.0,0.01],"shift":[-1.0,5.0]})");
   CHECK(index["output"]["parts"].dump() == R"([{"channels":4,"first_channel":0,"name":"boxes"},)"
                                            R"({"channels":3,"first_channel":4,"name":"scores"}])");

@@ -1,0 +1,183 @@
+"""Runs the accelerator under PYNQ. It needs dse.bit, dse.hwh and driver.json beside it.
+
+python3 driver.py images.npy --output y.npy --dump board
+"""
+
+import argparse
+import json
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pynq import Overlay, allocate
+
+FOLDER = Path(__file__).resolve().parent
+Reals = NDArray[np.floating[Any]]
+Bytes = NDArray[np.uint8]
+
+
+def rounded(values: Reals, mode: str) -> Reals:
+    """To whole numbers, in one of ap_fixed's modes."""
+    down = np.floor(values)
+    rest = values - down
+    if mode.startswith("TRN"):
+        goes_up = (rest > 0) & (values < 0) & (mode == "TRN_ZERO")
+    else:
+        ties_up = {
+            "RND": np.True_,
+            "RND_ZERO": values < 0,
+            "RND_MIN_INF": np.False_,
+            "RND_INF": values > 0,
+            "RND_CONV": down % 2 == 1,
+        }[mode]
+        goes_up = (rest > 0.5) | ((rest == 0.5) & ties_up)
+    whole: Reals = down + goes_up
+    return whole
+
+
+@dataclass(frozen=True)
+class Port:
+    """A layer's values at a DMA."""
+
+    layer: str
+    dma: str
+    shape: list[int]  # as in the model file, without the batch
+    order: list[int]  # where each of its values lies in the stream
+    dtype: str
+    frame_bytes: int
+    step: float  # the real value of the last bit
+
+    def pack(self, codes: Reals) -> Bytes:
+        frames = np.zeros((len(codes), self.frame_bytes), np.uint8)
+        frames.view(self.dtype)[:, : codes.shape[1]] = codes
+        return frames
+
+    def unpack(self, frames: Bytes) -> Reals:
+        """Real values, in the model file's layout."""
+        codes = frames.view(self.dtype)[:, self.order]
+        return (codes.astype(np.float64) * self.step).reshape(-1, *self.shape)
+
+
+class Accelerator:
+    def __init__(self, folder: Path = FOLDER, timeout_seconds: float = 10) -> None:
+        design = json.loads((folder / "driver.json").read_text())
+        self.input = Port(**design["input"])
+        self.output = Port(**design["output"])
+        self.taps = [Port(**tap) for tap in design["taps"]]
+        self._host: dict[str, Any] = design["host"]
+        self._frames: int = design["frames_per_transfer"]
+        self._most_bytes: int = design["most_transfer_bytes"]
+        self._timeout_seconds = timeout_seconds
+        self._overlay = Overlay(str(folder / "dse.bit"))
+        self._pieces = self._allocate_pieces(self._frames * self.input.frame_bytes)
+        self._results = [
+            (port, allocate((self._frames * port.frame_bytes,), np.uint8))
+            for port in [self.output, *self.taps]
+        ]
+        if design["loads_weights"]:
+            weights = np.fromfile(folder / "vectors/weights.bin", np.uint8)
+            self._send("dma_weights", weights, self._allocate_pieces(len(weights)))
+
+    def run(self, images: Reals, dump: Path | None = None) -> Reals:
+        """Takes preprocessed images, as `dse infer --input X.npy` does.
+
+        `dump` is a folder for `dse verify --hardware`: it gets the input, the taps and the output.
+        """
+        sent = self.input.pack(self._input_codes(images))
+        batches = [
+            self._run_transfer(sent[first : first + self._frames])
+            for first in range(0, len(sent), self._frames)
+        ]
+        received = [np.concatenate(frames) for frames in zip(*batches, strict=True)]
+        if dump is not None:
+            dump.mkdir(parents=True, exist_ok=True)
+            ports = [self.input, self.output, *self.taps]
+            for port, frames in zip(ports, [sent, *received], strict=True):
+                frames.tofile(dump / f"{port.layer}.bin")
+        return self.output.unpack(received[0])
+
+    def _input_codes(self, images: Reals) -> Reals:
+        host, shape = self._host, self.input.shape
+        if list(images.shape) == shape:
+            images = images[np.newaxis]
+        sides = [side for side in images.shape[1:] if side > 1]
+        if sides != [side for side in shape if side > 1] or len(images) == 0:
+            raise ValueError(f"the images have the shape {images.shape}, and one takes {shape}")
+        if not np.isfinite(images).all():
+            raise ValueError("an image has a value that is not finite")
+        # A model's own quantiser works in float32.
+        real = np.float32 if host["quantiser"] else np.float64
+        values = images.reshape(len(images), -1)[:, np.argsort(self.input.order)].astype(real)
+        if host["scale"]:
+            pixels = values.reshape(len(images), -1, len(host["scale"]))
+            pixels = pixels * np.array(host["scale"], real) + np.array(host["shift"], real)
+            values = pixels.reshape(values.shape)
+        if host["relu"]:
+            values = np.maximum(values, 0)
+        if quantiser := host["quantiser"]:
+            if quantiser["bipolar"]:
+                levels: Reals = np.where(values < 0, -1.0, 1.0)
+            else:
+                levels = rounded(values / real(quantiser["step"]), quantiser["rounding"])
+                levels = np.clip(levels, quantiser["low"], quantiser["high"])
+            return rounded(levels * np.float64(quantiser["step"] / self.input.step), "RND")
+        codes = rounded(values / self.input.step, host["rounding"])
+        low, high = host["low"], host["high"]
+        if host["overflow"] == "WRAP":
+            codes = (codes - low) % (high - low + 1) + low
+        elif host["overflow"] == "SAT_ZERO":
+            codes = np.where((codes < low) | (codes > high), 0, codes)
+        return np.clip(codes, low, high)
+
+    def _run_transfer(self, frames: Bytes) -> list[Bytes]:
+        # Only TLAST ends a receive, so a short batch is filled up with zeros.
+        batch = np.zeros((self._frames, self.input.frame_bytes), np.uint8)
+        batch[: len(frames)] = frames
+        # The results need somewhere to go before all of the input can enter.
+        for port, buffer in self._results:
+            getattr(self._overlay, port.dma).recvchannel.transfer(buffer)
+        self._send(self.input.dma, batch.reshape(-1), self._pieces)
+        results = []
+        for port, buffer in self._results:
+            self._wait(getattr(self._overlay, port.dma).recvchannel, f"receiving {port.layer}")
+            results.append(np.array(buffer).reshape(self._frames, -1)[: len(frames)])
+        return results
+
+    def _allocate_pieces(self, count: int) -> list[Any]:
+        """The DMA's length register limits each transfer."""
+        starts = range(0, count, self._most_bytes)
+        return [allocate((min(self._most_bytes, count - start),), np.uint8) for start in starts]
+
+    def _send(self, dma: str, data: Bytes, pieces: list[Any]) -> None:
+        channel = getattr(self._overlay, dma).sendchannel
+        for index, piece in enumerate(pieces):
+            piece[:] = data[index * self._most_bytes : (index + 1) * self._most_bytes]
+            channel.transfer(piece)
+            self._wait(channel, f"sending through {dma}")
+
+    def _wait(self, channel: Any, work: str) -> None:
+        """PYNQ's own wait never gives up."""
+        deadline = time.monotonic() + self._timeout_seconds
+        while not channel.idle:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"the DMA hung while {work}; is dse.bit that of this design?")
+        channel.wait()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Runs images through the accelerator.")
+    parser.add_argument("images", type=Path, help=".npy, preprocessed, in the model's layout")
+    parser.add_argument("--output", type=Path, help="write the outputs here, as .npy")
+    parser.add_argument("--dump", type=Path, help="write a folder for dse verify --hardware")
+    arguments = parser.parse_args()
+    outputs = Accelerator().run(np.load(arguments.images), arguments.dump)
+    if arguments.output:
+        np.save(arguments.output, outputs)
+    print(f"Ran {len(outputs)} images.")
+
+
+if __name__ == "__main__":
+    main()

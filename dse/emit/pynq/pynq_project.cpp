@@ -1,0 +1,169 @@
+#include "dse/emit/pynq/pynq_project.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "dse/emit/guides.hpp"
+#include "dse/emit/hls4ml/hls_project.hpp"
+#include "dse/emit/images.hpp"
+#include "dse/emit/modules.hpp"
+#include "dse/emit/project.hpp"
+#include "models/formats/dimensions.hpp"
+#include "models/formats/npy.hpp"
+#include "models/hls/graph.hpp"
+#include "models/layers/real_functions.hpp"
+#include "models/support/embedded.hpp"
+#include "models/support/error.hpp"
+
+namespace dse {
+namespace {
+
+using Settings = nlohmann::ordered_json;
+
+constexpr int driver_version = 1;
+/// A SmartConnect has 16 ports, of which the input, the output and any weights take three.
+constexpr std::size_t most_taps = 13;
+
+constexpr auto pynq_readme = R"(# A PYNQ overlay for {board}, from dse
+
+Neither the script nor the driver has met Vivado or a board.
+
+1. With Vivado and the board's files installed{tools}, `vivado -mode batch -source build.tcl` writes
+   `dse.bit` and `dse.hwh`.
+2. Copy those, `driver.py`, `driver.json`, `images.npy`{weights} to the board.
+3. There, `python3 driver.py images.npy --output y.npy --dump board` runs the images. In Python, that is
+   `driver.Accelerator().run(images)`. Images are preprocessed, and in the model file's layout.
+4. Back here, `dse verify DESIGN --input images.npy --hardware board` checks every bit of the output and of
+   the taps.
+
+[ACCELERATOR.md](ACCELERATOR.md) describes the accelerator itself.
+)";
+
+/// As Vivado's board files call it.
+std::string_view vivado_board(const Board& board) {
+  if (board.name == "pynq-z2") return "pynq-z2";
+  for (const auto& [part, name] : {std::pair{"xc7z020", "pynq-z1"},
+                                   {"xczu3eg", "ultra96v2"},
+                                   {"xck26", "kv260_som"},
+                                   {"xczu7ev", "zcu104"}}) {
+    if (board.part == part) return name;
+  }
+  throw InputError(fmt::format(
+      "there is no PYNQ script for {}; use the board pynq-z1, pynq-z2, ultra96-v2, kv260 or zcu104",
+      board.name));
+}
+
+void require_overlay(const Design& design) {
+  if (design.taps.size() > most_taps)
+    throw InputError(fmt::format("an overlay takes at most {} taps, and this has {}", most_taps,
+                                 design.taps.size()));
+  if (design.hls4ml && design.hls4ml->dialect.is_quartus())
+    throw InputError("PYNQ needs hls4ml's Vitis or Vivado back end");
+  if (!design.hls4ml && design.io == Io::Parallel)
+    throw InputError("a DMA cannot feed ports as wide as a frame; use `dataflow.io: stream`");
+}
+
+std::string tap_dma(int layer) { return fmt::format("dma_tap{}", layer); }
+
+Settings port_settings(const Design& design, int index, const std::string& dma) {
+  const Layer& layer = design.network().layers[index];
+  const PortLayout layout = memory_layout(design, index);
+  return {
+      {"layer", layer.name},
+      {"dma", dma},
+      {"shape", layer.layout.dimensions},
+      {"order",
+       layer.layout.order.empty() ? identity_picks(layer.shape.size()) : layer.layout.order},
+      {"dtype", fmt::format("<{}{}", design.arithmetic->output_format(index).is_signed ? 'i' : 'u',
+                            layout.value_bytes)},
+      {"frame_bytes", layout.frame_bytes()},
+      {"step", real_step(design.arithmetic->layers[index].formats)}};
+}
+
+std::string driver_settings(const Design& design, const Transfers& transfers, bool loads_weights) {
+  Settings settings{{"version", driver_version},
+                    {"frames_per_transfer", transfers.frames},
+                    {"most_transfer_bytes", transfers.max_bytes()},
+                    {"loads_weights", loads_weights},
+                    {"host", host_steps(*design.arithmetic)},
+                    {"input", port_settings(design, 0, "dma")},
+                    {"output", port_settings(design, design.network().size() - 1, "dma")},
+                    {"taps", Settings::array()}};
+  for (const int layer : design.taps)
+    settings["taps"].push_back(port_settings(design, layer, tap_dma(layer)));
+  return settings.dump() + '\n';
+}
+
+std::string script_settings(const Design& design, const Transfers& transfers, bool loads_weights) {
+  const int bits = design.dma.bus_bits;
+  std::string dmas = fmt::format("  dma {} {} s_axis m_axis\n", bits, transfers.length_bits);
+  if (loads_weights)
+    dmas += fmt::format("  dma_weights 32 {} s_axis_weights {{}}\n", transfers.length_bits);
+  for (const int layer : design.taps)
+    dmas += fmt::format("  {} {} {} {{}} {}\n", tap_dma(layer), bits,
+                        plan_transfers(design, layer).length_bits, tap_port(layer));
+  const char* hls_tool = !design.hls4ml                                        ? "{}"
+                         : design.hls4ml->dialect.backend == HlsBackend::Vitis ? "vitis_hls"
+                                                                               : "vivado_hls";
+  return fmt::format(
+      "set part {}\nset board_name {}\nset is_zynq_7000 {:d}\nset clock_mhz {}\nset hls_tool {}\n"
+      "# Each DMA: its name, the bits of its words and of its length register, and the ports that "
+      "it feeds and reads.\n"
+      "set dmas {{\n{}}}\n",
+      plain_name(design.board->full_part), vivado_board(*design.board),
+      design.board->family == Family::Series7, design.clock_mhz, hls_tool, dmas);
+}
+
+/// As `dse infer --input` and the driver take them.
+std::string images_npy(const Layer& input, const Batch& images) {
+  Dimensions dimensions = input.layout.dimensions;
+  dimensions.insert(dimensions.begin(), images.count);
+  std::vector<double> values = images.values;
+  for (std::size_t index = 0; index < values.size() && !input.layout.order.empty(); ++index)
+    values[index] =
+        images.values[index - index % images.size + input.layout.order[index % images.size]];
+  return format_npy(dimensions, values);
+}
+
+void add_wrapper(const Design& design, Files& files) {
+  const Network& network = design.network();
+  files["wrapper/sizes.hpp"] = fmt::format(
+      "#pragma once\n\nconst int bus_bits = {};\nconst int input_size = {};\nconst int output_size "
+      "= {};\n",
+      design.dma.bus_bits, network.layers.front().shape.size(), network.layers.back().shape.size());
+  files["wrapper/dse_ports.hpp"] =
+      std::ranges::find(hls_library_files(), "dse_ports.hpp", &EmbeddedFile::name)->text;
+}
+
+}  // namespace
+
+Files pynq_project(const Design& design, SoftmaxMode softmax, const Batch& images) {
+  require_overlay(design);
+  if (!design.hls4ml) require_hardware(design);
+  const bool loads_weights = !design.hls4ml && has_weights_port(design, build_pipeline(design));
+  Design streamed = design;
+  streamed.io = Io::Stream;
+  const Transfers transfers = plan_transfers(streamed);
+  const std::string settings = script_settings(streamed, transfers, loads_weights);
+
+  Files files = design.hls4ml ? hls4ml_project(design, softmax, images)
+                              : verilog_project(design, golden_values(design, images));
+  files["ACCELERATOR.md"] = files.at("README.md");
+  files["README.md"] = fmt::format(
+      pynq_readme, fmt::arg("board", plain_name(design.board->name)),
+      fmt::arg("tools", design.hls4ml ? ", and hls4ml and the HLS tool" : ""),
+      fmt::arg("weights", loads_weights ? " and `vectors/weights.bin`, in its folder," : ""));
+  files["settings.tcl"] = settings;
+  files["driver.json"] = driver_settings(design, transfers, loads_weights);
+  files["images.npy"] = images_npy(design.network().layers.front(), images);
+  for (const auto& [name, text] : pynq_files()) {
+    if (name == "build.tcl" || name == "driver.py" || (design.hls4ml && name == "ip.tcl"))
+      files[name] = text;
+    if (design.hls4ml && name == "dse_top.cc") files["wrapper/dse_top.cpp"] = text;
+  }
+  if (design.hls4ml) add_wrapper(design, files);
+  return files;
+}
+
+}  // namespace dse

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "dse/emit/files.hpp"
+#include "models/hardware/design.hpp"
+#include "models/network/passes.hpp"
+
+namespace dse {
+
+/// What `emit --to pynq` writes: the design's own project, a Vivado script from there to a
+/// bitstream, and a driver. Throws InputError.
+Files pynq_project(const Design& design, SoftmaxMode softmax, const Batch& images);
+
+}  // namespace dse

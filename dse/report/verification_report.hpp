@@ -1,0 +1,36 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "dse/verify/co_verification.hpp"
+#include "dse/verify/profile.hpp"
+
+namespace dse {
+
+/// Limits on what quantisation may lose.
+struct LossLimits {
+  std::optional<double> min_similarity;
+  std::optional<double> max_error_share;
+  std::optional<double> min_agreement;
+};
+
+/// All that `dse verify` found.
+struct VerificationReport {
+  const Design& design;
+  CoVerification levels;
+  std::optional<Verification> simulated;
+  std::vector<int> labels;
+  LossLimits limits;
+  std::vector<std::string> profile_breaches;
+
+  bool passed() const;
+  nlohmann::ordered_json json() const;
+  std::string text() const;
+};
+
+/// "3 of 100 images break the profile. ..."; the check must have found some.
+std::string breach_summary(const ProfileCheck& check, const Network& network, std::int64_t images);
+
+}  // namespace dse

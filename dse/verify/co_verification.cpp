@@ -1,0 +1,156 @@
+#include "dse/verify/co_verification.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "dse/study/outputs.hpp"
+#include "models/layers/accuracy.hpp"
+
+namespace dse {
+namespace {
+
+/// Of a layer's greatest value. Another order of a float sum moves it by far less, unless that tips
+/// a quantiser.
+constexpr double float_share = 1e-3;
+constexpr double quantised_float_share = 0.1;
+
+class CoVerifier {
+ public:
+  explicit CoVerifier(const CoVerificationInput& input)
+      : input_(input),
+        network_(input.design.network()),
+        design_(input.are_images_cast ? without_host_steps(*input.design.arithmetic)
+                                      : *input.design.arithmetic),
+        floats_(settle_arithmetic(design_.network, float_formats(network_))),
+        result_{.frames = input.host.images.count} {}
+
+  CoVerification run() && {
+    auto& [software, design, hardware] = result_.levels;
+    software = computed_level("dse in float32", *floats_, input_.host.images);
+    design = computed_level(design_.is_fixed() ? "dse, bit-exact" : "dse in float", design_,
+                            input_.host.images);
+    hardware.layers.resize(network_.size());
+    if (input_.hardware != nullptr) hardware = dumped_level(*input_.hardware, design_, design);
+    if (input_.simulated != nullptr) add_simulated(hardware);
+    if (input_.software != nullptr)
+      overlay(LevelKind::Software, *input_.software, *floats_, software);
+    if (input_.design_dumps != nullptr)
+      overlay(LevelKind::Design, *input_.design_dumps, design_, design);
+    find_fault(LevelKind::Hardware, design_, design, hardware);
+
+    for (int layer = 0; layer < network_.size(); ++layer) {
+      result_.layers.push_back({compare(layer, *floats_, software, design),
+                                compare(layer, *floats_, software, hardware),
+                                compare(layer, design_, design, hardware)});
+    }
+    for (std::size_t level = 0; level < result_.levels.size(); ++level) {
+      const std::optional<LayerValues>& output = result_.levels[level].layers.back();
+      if (!output) continue;
+      result_.predictions[level] = predictions(main_output(
+          network_, {result_.frames, network_.layers.back().shape.size(), output->values}));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void add_simulated(Level& hardware) const {
+    for (int layer = 0; layer < network_.size(); ++layer) {
+      const std::vector<Raw>& found = input_.simulated->layers[layer].found;
+      if (!found.empty()) hardware.layers[layer] = {to_real(design_, layer, found)};
+    }
+  }
+
+  /// Checks a user's dumps against our own run, and then puts them in its place.
+  void overlay(LevelKind kind, const Dumps& dumps, const Arithmetic& arithmetic, Level& own) {
+    Level dumped = dumped_level(dumps, arithmetic, own);
+    find_fault(kind, arithmetic, own, dumped);
+    own.source = dumped.source;
+    for (int layer = 0; layer < network_.size(); ++layer) {
+      std::optional<LayerValues>& values = dumped.layers[layer];
+      if (values && values->surplus >= 0) own.layers[layer] = std::move(values);
+    }
+  }
+
+  Judge judge(int layer, const Arithmetic& arithmetic, const LayerValues& expected,
+              const LayerValues& found) const {
+    Judge made =
+        judge_of(arithmetic.layers[layer].formats, expected.values, input_.tolerated_last_bits,
+                 network_.is_quantised() ? quantised_float_share : float_share);
+    made.tolerance += expected.slack + found.slack;
+    return made;
+  }
+
+  std::optional<Difference> compare(int layer, const Arithmetic& arithmetic, const Level& expected,
+                                    const Level& found) const {
+    const std::optional<LayerValues>& first = expected.layers[layer];
+    const std::optional<LayerValues>& second = found.layers[layer];
+    if (!first || !second) return std::nullopt;
+    return difference(first->values, second->values, judge(layer, arithmetic, *first, *second));
+  }
+
+  void find_fault(LevelKind kind, const Arithmetic& arithmetic, const Level& expected,
+                  const Level& found) {
+    for (int layer = 0; layer < network_.size(); ++layer) {
+      const std::optional<Difference> differs = compare(layer, arithmetic, expected, found);
+      if (!differs || (differs->wrong_values == 0 && found.layers[layer].value().surplus == 0))
+        continue;
+      Fault& fault = result_.faults.emplace_back(Fault{.level = kind, .layer = layer});
+      add_suspects(found, fault);
+      describe(arithmetic, expected.layers[layer].value(), found.layers[layer].value(), fault);
+      const std::optional<Difference> output =
+          compare(network_.size() - 1, arithmetic, expected, found);
+      fault.spares_output = layer + 1 < network_.size() && output && output->wrong_values == 0;
+      return;
+    }
+  }
+
+  void add_suspects(const Level& found, Fault& fault) const {
+    std::set suspects{fault.layer};
+    for (int layer = fault.layer; layer >= 0; --layer) {
+      if (!suspects.contains(layer)) continue;
+      for (const int input : network_.layers[layer].inputs) {
+        if (found.layers[input]) {
+          fault.last_good = std::max(fault.last_good.value_or(0), input);
+        } else {
+          suspects.insert(input);
+        }
+      }
+    }
+    fault.suspects.assign(suspects.begin(), suspects.end());
+  }
+
+  void describe(const Arithmetic& arithmetic, const LayerValues& expected, const LayerValues& found,
+                Fault& fault) const {
+    const Layer& layer = network_.layers[fault.layer];
+    const Judge own = judge(fault.layer, arithmetic, expected, found);
+    std::int64_t index = 0;
+    while (index + 1 < std::ssize(found.values) &&
+           !own.is_wrong(expected.values[index], found.values[index]))
+      ++index;
+    fault.frame = index / layer.shape.size();
+    fault.element = index % layer.shape.size();
+    fault.expected = expected.values[index];
+    fault.found = found.values[index];
+    if (fault.suspects.front() == 0)
+      fault.cause = replay_host_mistakes(arithmetic, input_.host, fault.layer, found.values, own);
+    fault.is_replayed = fault.cause.has_value();
+    if (!fault.cause) fault.cause = recognise_cause(layer, expected.values, found, own);
+  }
+
+  const CoVerificationInput& input_;
+  const Network& network_;
+  Arithmetic design_;
+  std::shared_ptr<const Arithmetic> floats_;
+  CoVerification result_;
+};
+
+}  // namespace
+
+CoVerification co_verify(const CoVerificationInput& input) { return CoVerifier(input).run(); }
+
+std::optional<double> agreement(const std::vector<int>& first, const std::vector<int>& second) {
+  if (first.empty() || second.empty()) return std::nullopt;
+  return top1(first, second);
+}
+
+}  // namespace dse

@@ -1,0 +1,85 @@
+#include "dse/verify/dumps/dump_names.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "models/formats/spelling.hpp"
+#include "models/formats/yaml.hpp"
+#include "models/hls/graph.hpp"
+
+namespace dse {
+namespace {
+
+/// A layer's dump is its value after its activation, so conv1_relu goes before conv1.
+enum NameRank : std::uint8_t { PortRank, FileRank, OwnRank, ActivationRank, MappedRank };
+
+std::string letters_of(std::string_view name) {
+  std::string letters = lowercase(name);
+  std::erase_if(letters, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  return letters;
+}
+
+}  // namespace
+
+bool is_dump_file(const std::filesystem::path& file) {
+  constexpr auto extensions = std::to_array<std::string_view>(
+      {".npy", ".bin", ".csv", ".tsv", ".txt", ".log", ".dat", ".out", ".hex", ".mem"});
+  return std::ranges::count(extensions, lowercase(file.extension().string())) > 0;
+}
+
+DumpNames::DumpNames(const Design& design, const std::filesystem::path& map) {
+  const Network& network = design.network();
+  add("input", {0, PortRank});
+  for (const char* name : {"output", "outputs", "out", "y", "csim_results"})
+    add(name, {network.size() - 1, PortRank});
+  for (int index = 0; index < network.size(); ++index) {
+    const Layer& layer = network.layers[index];
+    add(layer.original_name, {index, FileRank});
+    if (layer.activation != Activation::None)
+      add(fmt::format("{}_{}", layer.name, to_string(layer.activation)), {index, ActivationRank});
+    const bool has_steps = design.hls4ml && !design.hls4ml->layers[index].steps.empty();
+    if (has_steps) add(design.hls4ml->layers[index].steps.back().name, {index, ActivationRank});
+  }
+  for (int index = 0; index < network.size(); ++index) {
+    names_[letters_of(network.layers[index].name)] = {index, OwnRank};
+    // Two layers may differ in nothing but case or underscores.
+    names_["=" + network.layers[index].name] = {index, OwnRank};
+  }
+  if (!map.empty()) read_map(network, map);
+}
+
+void DumpNames::add(std::string_view name, Match meaning) {
+  if (!letters_of(name).empty()) names_[letters_of(name)] = meaning;
+}
+
+void DumpNames::read_map(const Network& network, const std::filesystem::path& map) {
+  std::vector<std::string_view> layers;
+  for (const Layer& layer : network.layers) layers.emplace_back(layer.name);
+  const Setting root = read_yaml(map);
+  for (const Setting& entry : root.entries()) {
+    const bool is_reversed = std::ranges::count(layers, entry.text()) == 0;
+    const auto layer = std::ranges::find(layers, is_reversed ? entry.name : entry.text());
+    if (layer == layers.end())
+      entry.origin.refuse(fmt::format("there is no layer '{}'; {}", entry.text(),
+                                      suggestion(entry.text(), layers)));
+    const std::filesystem::path dump = is_reversed ? entry.text() : entry.name;
+    const std::string name = is_dump_file(dump) ? dump.stem() : dump;
+    names_.erase("=" + name);
+    add(name, {static_cast<int>(layer - layers.begin()), MappedRank});
+  }
+}
+
+std::optional<DumpNames::Match> DumpNames::match(std::string_view name) const {
+  std::vector<std::string> keys{"=" + std::string(name), letters_of(name)};
+  for (const std::string_view suffix : {"output", "out"}) {
+    if (keys[1].ends_with(suffix))
+      keys.push_back(keys[1].substr(0, keys[1].size() - suffix.size()));
+  }
+  for (const std::string& key : keys) {
+    if (const auto found = names_.find(key); found != names_.end()) return found->second;
+  }
+  return std::nullopt;
+}
+
+}  // namespace dse

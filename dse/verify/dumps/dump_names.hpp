@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "models/hardware/design.hpp"
+
+namespace dse {
+
+/// By its extension.
+bool is_dump_file(const std::filesystem::path& file);
+
+/// Tells which layer a dump's name stands for. Letter case and punctuation make no difference.
+class DumpNames {
+ public:
+  struct Match {
+    int layer = 0;
+    int rank = 0;  ///< of several dumps for a layer, the highest is the one
+  };
+
+  /// `map` is empty, or a YAML file of "dump: layer" lines. Throws InputError.
+  DumpNames(const Design& design, const std::filesystem::path& map);
+
+  std::optional<Match> match(std::string_view name) const;
+
+ private:
+  void add(std::string_view name, Match meaning);
+  void read_map(const Network& network, const std::filesystem::path& map);
+
+  std::map<std::string, Match> names_;
+};
+
+}  // namespace dse

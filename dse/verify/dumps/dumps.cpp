@@ -1,0 +1,229 @@
+#include "dse/verify/dumps/dumps.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "dse/verify/dumps/dump_names.hpp"
+#include "dse/verify/dumps/printed_numbers.hpp"
+#include "models/formats/npy.hpp"
+#include "models/formats/spelling.hpp"
+#include "models/hardware/transfers.hpp"
+#include "models/support/error.hpp"
+#include "models/support/files.hpp"
+
+namespace dse {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool holds_integers(const Dump& dump) {
+  return std::ranges::all_of(dump.values, [](double value) { return value == std::floor(value); });
+}
+
+class DumpReader {
+ public:
+  DumpReader(const fs::path& path, const Design& design, const DumpOptions& options)
+      : design_(design),
+        network_(design.network()),
+        options_(options),
+        names_(design, map_for(path, options)),
+        dumps_{path} {}
+
+  Dumps read() && {
+    fs::is_directory(dumps_.path) ? read_folder() : read_lone_file();
+    settle_orders();
+    settle_codes();
+    return std::move(dumps_);
+  }
+
+ private:
+  static fs::path map_for(const fs::path& path, const DumpOptions& options) {
+    return options.names.empty() && fs::exists(path / "names.yaml") ? path / "names.yaml"
+                                                                    : options.names;
+  }
+
+  void read_folder() {
+    std::vector<fs::path> files(fs::directory_iterator(dumps_.path), {});
+    std::ranges::sort(files);
+    std::map<int, std::pair<int, fs::path>> chosen;
+    std::vector<std::string> others;
+    for (const fs::path& file : files) {
+      if (lowercase(file.extension().string()) == ".npz")
+        throw InputError({file}, "unzip this, and name the folder of its .npy files");
+      if (!fs::is_regular_file(file) || file.filename().string().starts_with('.') ||
+          !is_dump_file(file))
+        continue;
+      const std::optional<DumpNames::Match> match = names_.match(file.stem().string());
+      if (!match) {
+        others.push_back(file.filename());
+        continue;
+      }
+      auto& [rank, best] = chosen[match->layer];
+      if (!best.empty() && rank == match->rank) {
+        throw InputError({file},
+                         fmt::format("this and {} are both dumps of {}; remove one",
+                                     best.filename().string(), network_.layers[match->layer].name));
+      }
+      if (best.empty() || match->rank > rank) chosen[match->layer] = {match->rank, file};
+    }
+    if (chosen.empty()) {
+      throw InputError({dumps_.path},
+                       fmt::format("no file here is named after a layer, as {}.npy would be; "
+                                   "rename them, or give --names a file of `dump: layer` lines",
+                                   network_.layers.back().name));
+    }
+    if (!others.empty()) {
+      dumps_.notes.push_back(
+          fmt::format("{}: these are named after no layer, and --names can map them: {}",
+                      dumps_.path.string(), fmt::join(others, ", ")));
+    }
+    for (const auto& [layer, choice] : chosen)
+      read_layer(layer, choice.second, [](std::string_view) { return false; });
+  }
+
+  void read_lone_file() {
+    const std::optional<DumpNames::Match> match = names_.match(dumps_.path.stem().string());
+    read_layer(match ? match->layer : network_.size() - 1, dumps_.path, [&](std::string_view word) {
+      const std::optional<DumpNames::Match> heading = names_.match(word);
+      return heading && heading->rank > 0;
+    });
+  }
+
+  void read_layer(int layer, const fs::path& file, const IsHeading& is_heading) {
+    const std::string extension = lowercase(file.extension().string());
+    if (extension == ".npy") return read_array(layer, file);
+    if (extension == ".bin") return read_packed(layer, file);
+    const std::vector<PrintedNumbers> sections = read_printed_numbers(file, is_heading);
+    if (sections.empty()) throw InputError({file}, "there are no numbers in it");
+    for (const PrintedNumbers& section : sections) {
+      const bool is_preamble = section.heading.empty() && sections.size() > 1;
+      if (!is_preamble)
+        add_printed(section.heading.empty() ? layer : names_.match(section.heading).value().layer,
+                    file, section);
+    }
+  }
+
+  Dump& dump_of(int layer, const fs::path& file) {
+    Dump& dump = dumps_.layers[layer];
+    dump.file = file;
+    dump.order = options_.order.value_or(DumpOrder::Model);
+    return dump;
+  }
+
+  void read_array(int layer, const fs::path& file) {
+    const StoredArray array = located({file}, [&] { return parse_npy(read_file(file)); });
+    Dump& dump = dump_of(layer, file);
+    dump.values.resize(element_count(array.dimensions));
+    for (std::int64_t index = 0; double& value : dump.values) value = array.at(index++);
+    const auto [kind, size_bytes, byte_order] = array.type;
+    if (kind == NumberKind::Signed || kind == NumberKind::Unsigned) {
+      dump.are_codes = true;
+    } else if (size_bytes < 8) {
+      dump.slack = [bits = size_bytes == 4 ? 24 : 11](double value) {
+        return std::ldexp(std::abs(value), -bits);
+      };
+    }
+    const Layer& source = network_.layers[layer];
+    const auto ends_with = [given = without_ones(array.dimensions)](const Dimensions& dimensions) {
+      const Dimensions tail = without_ones(dimensions);
+      return tail.size() <= given.size() && std::equal(tail.rbegin(), tail.rend(), given.rbegin());
+    };
+    const bool as_model = ends_with(source.layout.dimensions);
+    const bool as_ours =
+        ends_with({source.shape.height, source.shape.width, source.shape.channels});
+    has_channels_last_shape_ |= as_ours && !as_model;
+    has_model_shape_ |= as_model && !as_ours;
+  }
+
+  /// As a DMA moves it. A transfer that was cut short gives the values that it has.
+  void read_packed(int layer, const fs::path& file) {
+    if (!design_.arithmetic->is_fixed())
+      throw InputError({file}, "a .bin dump holds fixed-point values; save floats as .npy or text");
+    const std::string text = read_file(file);
+    const Bytes bytes(text.begin(), text.end());
+    const PortLayout layout = memory_layout(design_, layer);
+    Dump& dump = dump_of(layer, file);
+    for (std::int64_t at = 0; at + layout.value_bytes <= std::ssize(bytes);
+         at += layout.value_bytes) {
+      if (at % layout.frame_bytes() >= layout.values * layout.value_bytes) continue;
+      dump.values.push_back(
+          static_cast<double>(load_value(std::span(bytes).subspan(at, layout.value_bytes),
+                                         design_.arithmetic->output_format(layer).is_signed)));
+    }
+    dump.order = DumpOrder::ChannelsLast;
+    dump.are_codes = true;
+  }
+
+  void add_printed(int layer, const fs::path& file, const PrintedNumbers& section) {
+    Dump& dump = dump_of(layer, file);
+    const std::string name = file.filename();
+    const bool is_hls4ml_trace = name.ends_with("_output.log") || name == "csim_results.log";
+    if (section.says_channels_last || (is_hls4ml_trace && !options_.order))
+      dump.order = DumpOrder::ChannelsLast;
+    if (is_hls4ml_trace) dump.are_codes = false;
+    dump.slack = [digits = PrintedNumbers{.decimals = section.decimals, .digits = section.digits}](
+                     double value) { return digits.slack(value); };
+    for (const double value : section.values(network_.layers[layer].shape.size()))
+      dump.values.push_back(section.is_hexadecimal ? from_twos_complement(value, layer, file)
+                                                   : value);
+    if (section.is_hexadecimal) dump.are_codes = true;
+  }
+
+  double from_twos_complement(double bits, int layer, const fs::path& file) const {
+    if (!design_.arithmetic->is_fixed())
+      throw InputError({file}, "hexadecimal values need a design in fixed point");
+    FixedFormat format = design_.arithmetic->output_format(layer);
+    format.overflow = Overflow::Wrap;
+    return static_cast<double>(cast(static_cast<Wide>(bits), format.fraction_bits(), format).raw);
+  }
+
+  /// Arrays that all have their channels last are a framework's way. One among others is a fault.
+  void settle_orders() {
+    if (options_.order || has_model_shape_ || !has_channels_last_shape_) return;
+    for (auto& [layer, dump] : dumps_.layers) dump.order = DumpOrder::ChannelsLast;
+    dumps_.notes.push_back(
+        fmt::format("{}: by their shapes the arrays have their channels last, unlike the model's",
+                    dumps_.path.string()));
+  }
+
+  /// Likewise for whole numbers. The input, which is the host's, may differ from the rest.
+  void settle_codes() {
+    const bool all_are_whole = std::ranges::all_of(dumps_.layers, [](const auto& entry) {
+      return entry.first == 0 || holds_integers(entry.second);
+    });
+    for (auto& [layer, dump] : dumps_.layers) {
+      if (!holds_integers(dump) || (!dump.are_codes && !all_are_whole)) dump.are_codes = false;
+    }
+  }
+
+  const Design& design_;
+  const Network& network_;
+  const DumpOptions& options_;
+  DumpNames names_;
+  Dumps dumps_;
+  bool has_channels_last_shape_ = false;
+  bool has_model_shape_ = false;
+};
+
+}  // namespace
+
+std::int64_t Dumps::frames(const Network& network) const {
+  std::map<std::int64_t, int, std::greater<>> votes;
+  std::int64_t begun = 1;
+  for (const auto& [layer, dump] : layers) {
+    const std::int64_t size = network.layers[layer].shape.size();
+    const std::int64_t count = std::ssize(dump.values);
+    if (count > 0 && count % size == 0) ++votes[count / size];
+    begun = std::max(begun, ceil_div(count, size));
+  }
+  if (votes.empty()) return begun;
+  return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+}
+
+Dumps read_dumps(const fs::path& path, const Design& design, const DumpOptions& options) {
+  return DumpReader(path, design, options).read();
+}
+
+}  // namespace dse

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/hardware/design.hpp"
+
+namespace dse {
+
+/// The order of a tensor's values in a file.
+enum class DumpOrder : std::uint8_t { Model, ChannelsLast };
+
+/// One layer's values, as a file has them.
+struct Dump {
+  std::filesystem::path file;
+  std::vector<double> values;
+  DumpOrder order = DumpOrder::Model;
+  /// Whether they are fixed-point integers and not real values; nothing where the file cannot tell.
+  std::optional<bool> are_codes;
+  /// How far from a value the true one may be, for the digits that the file keeps.
+  std::function<double(double)> slack = [](double /*value*/) { return 0.0; };
+};
+
+/// What another tool or a board wrote for some of the layers.
+struct Dumps {
+  std::filesystem::path path;
+  std::map<int, Dump> layers;
+  std::vector<std::string> notes;
+
+  /// The count that most of them hold whole; or else the most that any begins.
+  std::int64_t frames(const Network& network) const;
+};
+
+struct DumpOptions {
+  std::filesystem::path names;     ///< see DumpNames; by default any names.yaml beside the dumps
+  std::optional<DumpOrder> order;  ///< for files that do not tell
+};
+
+/// Reads a folder with a file for each layer, or one file: the output, or text with a heading for
+/// each layer. Throws InputError.
+Dumps read_dumps(const std::filesystem::path& path, const Design& design,
+                 const DumpOptions& options);
+
+}  // namespace dse

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "dse/verify/causes.hpp"
+#include "models/formats/data_set.hpp"
+
+namespace dse {
+
+/// The same arithmetic, for images that have been through the input layer already.
+Arithmetic without_host_steps(Arithmetic arithmetic);
+
+/// What the host works from.
+struct HostSetting {
+  const Batch& images;
+  const DataSource& preprocessing;
+  int bus_bits = 64;
+};
+
+/// Runs the first images again with each of the usual mistakes of a host, and returns one that
+/// gives just the values `found` at `layer`.
+std::optional<Cause> replay_host_mistakes(const Arithmetic& arithmetic, const HostSetting& host,
+                                          int layer, std::span<const double> found,
+                                          const Judge& judge);
+
+}  // namespace dse

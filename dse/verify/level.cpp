@@ -1,0 +1,73 @@
+#include "dse/verify/level.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/layers/real_functions.hpp"
+
+namespace dse {
+namespace {
+
+/// Of two scales for whole numbers, whether `step` gives the nearer magnitude.
+bool suit_step(std::span<const double> values, std::span<const double> expected, double step) {
+  const auto magnitude = [](std::span<const double> all) {
+    double sum = 0;
+    for (const double value : all) sum += std::abs(value);
+    return std::log(sum / static_cast<double>(all.size()));
+  };
+  const double excess = magnitude(values) - magnitude(expected);
+  return std::abs(excess + std::log(step)) < std::abs(excess);
+}
+
+}  // namespace
+
+Level computed_level(std::string source, const Arithmetic& arithmetic, const Batch& images) {
+  Level level{std::move(source)};
+  for (Batch& layer : infer(arithmetic, images, {.keep_layers = true}).layers)
+    level.layers.emplace_back(LayerValues{std::move(layer.values)});
+  return level;
+}
+
+LayerValues aligned(const Dump& dump, const Layer& layer, const LayerFormats& formats,
+                    std::span<const double> expected) {
+  const bool is_fixed = std::holds_alternative<FixedFormat>(formats.output);
+  const double step = is_fixed ? real_step(formats) : 0;
+  const bool are_codes =
+      is_fixed && dump.are_codes.value_or(suit_step(dump.values, expected, step));
+  LayerValues result{
+      .values = std::vector<double>(expected.size(), NAN),
+      .surplus = std::ssize(dump.values) - std::ssize(expected),
+      .order = dump.order == DumpOrder::Model ? layer.layout.order : std::vector<int>{}};
+  const std::size_t size = layer.shape.size();
+  for (std::size_t index = 0; index < std::min(dump.values.size(), expected.size()); ++index) {
+    const std::size_t place =
+        result.order.empty() ? index : index - index % size + result.order[index % size];
+    double value = dump.values[index] * (are_codes ? step : 1);
+    if (is_fixed && !are_codes &&
+        std::abs(value - expected[place]) <= dump.slack(value) * (1 + 1e-9))
+      value = expected[place];
+    result.values[place] = is_fixed ? std::round(value / step) * step : value;
+    if (!is_fixed)
+      result.slack = std::max(result.slack, std::isfinite(value) ? dump.slack(value) : 0);
+  }
+  return result;
+}
+
+LayerValues aligned(Dump dump, const Layer& layer, const LayerFormats& formats,
+                    std::int64_t frames) {
+  dump.are_codes = dump.are_codes.value_or(true);
+  return aligned(dump, layer, formats, std::vector<double>(frames * layer.shape.size(), NAN));
+}
+
+Level dumped_level(const Dumps& dumps, const Arithmetic& arithmetic, const Level& reference) {
+  Level level{dumps.path.string(),
+              std::vector<std::optional<LayerValues>>(reference.layers.size())};
+  for (const auto& [layer, dump] : dumps.layers) {
+    level.layers[layer] =
+        aligned(dump, arithmetic.network->layers[layer], arithmetic.layers[layer].formats,
+                reference.layers[layer].value().values);
+  }
+  return level;
+}
+
+}  // namespace dse

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dse/verify/dumps/dumps.hpp"
+#include "models/layers/inference.hpp"
+
+namespace dse {
+
+/// One layer's real values for all frames, with the channel fastest.
+struct LayerValues {
+  std::vector<double> values;  ///< NaN where a dump has none
+  std::int64_t surplus = 0;    ///< how many more a dump had; negative for fewer
+  std::vector<int> order;      ///< as FileLayout's, of the dump
+  double slack = 0;            ///< in float: the most that printing can have moved a value
+};
+
+/// The software, the design or the hardware: the values of the layers that are known.
+struct Level {
+  std::string source;
+  std::vector<std::optional<LayerValues>> layers;
+};
+
+Level computed_level(std::string source, const Arithmetic& arithmetic, const Batch& images);
+
+/// Puts a dump in our order, and in real values. A fixed-point value that only printing can have
+/// moved from `expected` is moved back. `formats` is that of the layer at this level.
+LayerValues aligned(const Dump& dump, const Layer& layer, const LayerFormats& formats,
+                    std::span<const double> expected);
+
+/// Likewise with nothing to expect. Whole numbers are then fixed-point codes.
+LayerValues aligned(Dump dump, const Layer& layer, const LayerFormats& formats,
+                    std::int64_t frames);
+
+/// `reference` has every layer.
+Level dumped_level(const Dumps& dumps, const Arithmetic& arithmetic, const Level& reference);
+
+}  // namespace dse

@@ -1,0 +1,113 @@
+// The PYNQ driver, with a stand-in for PYNQ in front of the Verilated design.
+
+#include <doctest/doctest.h>
+
+#include <fmt/format.h>
+
+#include "tests/dse/study/fixture.hpp"
+#include "tests/support/program.hpp"
+
+namespace dse::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using doctest::Contains;
+
+const fs::path stand_ins = source_dir() / "tests/dse/emit/stand_in";
+
+void emit_overlay(const ScratchDir& folder) {
+  const ProgramRun run = run_dse(folder, {"emit", "study.yaml", "--to", "pynq", "--out", "overlay",
+                                          "--input", "images.npy", "--images", "5"});
+  REQUIRE_MESSAGE(run.status == 0, run.err);
+}
+
+/// Returns how many layers after the input it dumped.
+int check_driver(const ScratchDir& folder) {
+  emit_overlay(folder);
+  const ProgramResult run =
+      run_program({"env", "PYTHONDONTWRITEBYTECODE=1", "PYTHONPATH=" + stand_ins.string(),
+                   python_folder() / "python", "overlay/driver.py", "overlay/images.npy",
+                   "--output", "y.npy", "--dump", "board"},
+                  folder.path());
+  REQUIRE_MESSAGE(run.succeeded, run.output);
+  // The second takes the driver's unpacked output for the board's.
+  for (const char* dumps : {"board", "y.npy"}) {
+    const ProgramRun verdict = run_dse(
+        folder, {"verify", "study.yaml", "--input", "overlay/images.npy", "--hardware", dumps});
+    CHECK_MESSAGE(verdict.status == 0, verdict.out, verdict.err);
+  }
+  return static_cast<int>(std::distance(fs::directory_iterator(folder.path() / "board"), {})) - 1;
+}
+
+TEST_CASE("the driver batches, splits, loads weights and reads taps") {
+  const StudyFolder folder;
+  // Two frames are 512 bytes, and a transfer stops at 511.
+  folder.study(with_data +
+               "board: kv260\ntaps: [pool, point]\nprecision: {input: fixed<12,0,RND_INF,WRAP>}\n"
+               "dataflow: {reuse: 4}\nlayers: {head: {memory: uram}}\ndma: {frames_per_transfer: "
+               "2, length_bits: 9}\n");
+  CHECK(check_driver(folder) == 3);
+}
+
+TEST_CASE("the driver applies a model's own quantiser") {
+  const StudyFolder folder;
+  folder.write("net.onnx", quantised_network());
+  folder.study(with_data + "dataflow: {reuse: 9}\ndma: {bus_bits: 32}\n");
+  CHECK(check_driver(folder) == 1);
+}
+
+TEST_CASE("the Vivado script is sound Tcl up to its bitstream, and wires each DMA") {
+  const StudyFolder folder;
+  for (const auto& [board, processor] : {std::pair{"pynq-z1", "processing_system7"},
+                                         {"ultra96-v2", "zynq_ultra_ps_e"},
+                                         {"kv260", "zynq_ultra_ps_e"}}) {
+    folder.study(with_data + "taps: [pool]\nboard: " + board);
+    emit_overlay(folder);
+    const std::string calls =
+        run_program({"tclsh", stand_ins / "vivado.tcl", "overlay/build.tcl"}, folder.path()).output;
+    for (const char* call :
+         {processor, "connect_bd_intf_net accelerator/m_axis_tap5 dma_tap5/S_AXIS_S2MM",
+          "connect_bd_intf_net dma_tap5/M_AXI_S2MM memory/S02_AXI",
+          "error copying \"vivado/dse.runs/impl_1/system_wrapper.bit\""})
+      CHECK_MESSAGE(calls.c_str() == Contains(call), calls);
+  }
+}
+
+TEST_CASE("around hls4ml's project, the wrapper gives the words and the TLAST that a DMA needs") {
+  const StudyFolder folder;
+  folder.write("main.cpp", R"(
+#include "dse_bench.hpp"
+#include "wrapper/dse_top.cpp"
+int main() {
+  hls::stream<dse::Word<bus_bits>> input, output;
+  dse::send_file<bus_bits>("input.bin", input);
+  while (!input.empty()) dse_top(input, output);
+  return dse::count_wrong_words<ap_fixed<8, 1>, bus_bits>("output.bin", output, 5, 1);
+})");
+  for (const char* header : {"dse_bench.hpp", "ap_axi_sdata.h"})
+    fs::copy(source_dir() / "dse/emit/hls/include" / header, folder.path());
+  // With exact sums, the Verilog's golden words are hls4ml's too.
+  const std::string design =
+      with_data + "precision: {weights: 6, activations: fixed<8,3,RND,SAT>}\n";
+  folder.study(design);
+  emit_overlay(folder);
+  for (const char* file : {"input.bin", "output.bin"})
+    fs::copy(folder.path() / "overlay/vectors" / file, folder.path());
+  for (const char* io : {"stream", "parallel"}) {
+    folder.study(design + "target: hls4ml\ndataflow: {io: " + io + "}\n");
+    emit_overlay(folder);
+    const std::string firmware = "overlay/hls4ml_prj/firmware";
+    const ProgramResult run = run_program(
+        {"sh", "-e", "-c",
+         fmt::format(
+             "(cd overlay; {0} -c 'import build; build.load().write()')\n"
+             "g++ -std=c++14 -w -Ioverlay -Ioverlay/wrapper -I{1} -I{1}/ap_types -I. "
+             "'-DWEIGHTS_DIR=\"{1}/weights\"' main.cpp {1}/myproject.cpp -o wrapped\n./wrapped",
+             shell_quoted(python_folder() / "python"), firmware)},
+        folder.path());
+    CHECK_MESSAGE(run.succeeded, run.output);
+  }
+}
+
+}  // namespace
+}  // namespace dse::testing
