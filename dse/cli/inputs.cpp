@@ -63,8 +63,8 @@ std::optional<DataSet> first_images(LoadedDesign loaded, std::int64_t count) {
   return load_data(*data, loaded.design.network());
 }
 
-DumpOptions dump_options(const Arguments& arguments) {
-  DumpOptions options{arguments.dump_names};
+DumpOptions dump_options(const Arguments& arguments, const LoadedDesign& loaded) {
+  DumpOptions options{loaded.provenance.model, arguments.dump_names};
   if (!arguments.dump_layout.empty())
     options.order = arguments.dump_layout == "model" ? DumpOrder::Model : DumpOrder::ChannelsLast;
   return options;

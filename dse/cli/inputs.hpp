@@ -24,7 +24,7 @@ std::optional<DataSet> load_inputs(const Arguments& arguments, const LoadedDesig
 std::optional<DataSet> first_images(LoadedDesign loaded, std::int64_t count);
 
 /// What --names and --layout say.
-DumpOptions dump_options(const Arguments& arguments);
+DumpOptions dump_options(const Arguments& arguments, const LoadedDesign& loaded);
 
 /// The images of golden vectors: those of --input, or else a few of the study's, or else seeded
 /// ones.

@@ -81,7 +81,8 @@ std::int64_t feed_check(const Arguments& arguments, const LoadedDesign& loaded,
                        });
     return images.count;
   }
-  const Dumps dumps = read_dumps(arguments.checked_dumps, loaded.design, dump_options(arguments));
+  const Dumps dumps =
+      read_dumps(arguments.checked_dumps, loaded.design, dump_options(arguments, loaded));
   print_notes(dumps.notes);
   const std::int64_t frames = dumps.frames(network);
   for (const auto& [layer, dump] : dumps.layers) {

@@ -93,7 +93,7 @@ class VerifyCommand {
 
   std::optional<Dumps> dumps_in(const std::filesystem::path& path) const {
     if (path.empty()) return std::nullopt;
-    Dumps dumps = read_dumps(path, design_, dump_options(arguments_));
+    Dumps dumps = read_dumps(path, design_, dump_options(arguments_, loaded_));
     print_notes(dumps.notes);
     return dumps;
   }
@@ -134,6 +134,8 @@ class VerifyCommand {
           {fmt::format("the dumps hold only {} of the {} images, so the rest are not compared",
                        count, images.count)});
     }
+    if (count < arguments_.image_count.value_or(0))
+      print_notes({fmt::format("there are only {} images to compare", count)});
     for (Dumps* dumps : all_dumps()) keep_frames(*dumps, count, images.count);
     images.count = count;
     images.values.resize(count * images.size);

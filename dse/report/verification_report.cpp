@@ -5,6 +5,7 @@
 #include "dse/report/records.hpp"
 #include "dse/report/table.hpp"
 #include "dse/search/targets.hpp"
+#include "models/layers/real_functions.hpp"
 
 namespace dse {
 namespace {
@@ -169,12 +170,33 @@ std::string level_table(const VerificationReport& report) {
   return table.text();
 }
 
+/// Rounding never loses so much.
+std::string overflow_warning(const VerificationReport& report) {
+  constexpr double most_rounding_share = 0.5;
+  for (std::size_t layer = 0; layer < report.levels.layers.size(); ++layer) {
+    const double share = report.levels.layers[layer].design.value().error_share();
+    if (share > most_rounding_share) {
+      return fmt::format(
+          "But the design is far from the software: the error of {} is {:.0f}% of its values. Its "
+          "format may overflow; `dse infer` counts that.\n",
+          report.design.network().layers[layer].name, 100 * share);
+    }
+  }
+  return "";
+}
+
 std::string passed_line(const VerificationReport& report) {
   if (!has_hardware(report.levels)) return "Passed, with no hardware to compare.\n";
   const bool is_exact = report.design.arithmetic->is_fixed() &&
                         std::ranges::all_of(report.levels.layers, [](const LayerComparison& layer) {
                           return !layer.deployment || layer.deployment->max_error == 0;
                         });
+  const std::vector<std::optional<LayerValues>>& dumped = report.levels.levels.back().layers;
+  for (int layer = 0; is_exact && layer < std::ssize(dumped); ++layer) {
+    if (dumped[layer] &&
+        dumped[layer]->slack > real_step(report.design.arithmetic->layers[layer].formats) / 2)
+      return "Passed: the hardware equals the design, to the digits that its dumps keep.\n";
+  }
   if (!is_exact) return "Passed: the hardware is within the tolerance of the design.\n";
   return "Passed: no bit differs between the design and the hardware. What differs from the "
          "software is quantisation loss.\n";
@@ -244,7 +266,7 @@ std::string VerificationReport::text() const {
   }
   const std::vector<Failure> failures = failures_of(*this);
   for (const Failure& failure : failures) all += fmt::format("FAILED: {}\n", failure.text);
-  return failures.empty() ? all + passed_line(*this) : all;
+  return failures.empty() ? all + passed_line(*this) + overflow_warning(*this) : all;
 }
 
 std::string breach_summary(const ProfileCheck& check, const Network& network, std::int64_t images) {

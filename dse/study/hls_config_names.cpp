@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "dse/study/node_layers.hpp"
 #include "models/formats/onnx/importer.hpp"
 #include "models/formats/spelling.hpp"
 
@@ -12,22 +13,6 @@ namespace dse {
 namespace {
 
 using onnx_import::NodeOutline;
-
-bool is_among(std::string_view type, std::initializer_list<std::string_view> types) {
-  return std::ranges::count(types, type) > 0;
-}
-
-/// The layer that a node's work went into: its own, or that of the nearest node before it.
-int layer_of_node(const std::vector<NodeOutline>& nodes, const NodeOutline* node,
-                  const std::map<std::string, int>& layers) {
-  while (node->name.empty() || !layers.contains(node->name)) {
-    const bool is_a_layer = node->type.ends_with("Pool") ||
-                            is_among(node->type, {"Conv", "Gemm", "MatMul", "Softmax", "Concat"});
-    if (is_a_layer || !node->source) return -1;
-    node = &nodes[*node->source];
-  }
-  return layers.at(node->name);
-}
 
 /// "fc1" in "model/fc1/MatMul" and "/fc1/Gemm"; empty if there is none, or the node joins several.
 std::string scope_of(const std::string& name) {
@@ -61,10 +46,7 @@ NamedSections::NamedSections(const HlsConfig& config, const Network& network,
 }
 
 void NamedSections::add_nodes(const std::filesystem::path& model) {
-  std::map<std::string, int> layers;
-  for (int layer = 0; layer < network_.size(); ++layer) {
-    layers.emplace(network_.layers[layer].original_name, layer);
-  }
+  const std::map<std::string, int> layers = layers_by_node_name(network_);
   const std::vector<NodeOutline> nodes = onnx_import::outline_nodes(model);
   std::map<std::string, std::optional<Meaning>> scopes;  // nothing where several layers share one
   for (const NodeOutline& node : nodes) {

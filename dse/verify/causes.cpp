@@ -31,10 +31,10 @@ class CauseFinder {
   /// The more particular go first.
   Finding find() const {
     if (wrong_.empty()) return length();
-    for (const auto test :
-         {&CauseFinder::wrap, &CauseFinder::sign, &CauseFinder::missing_relu, &CauseFinder::shift,
-          &CauseFinder::length, &CauseFinder::zeros, &CauseFinder::layout, &CauseFinder::bit,
-          &CauseFinder::scale, &CauseFinder::channel, &CauseFinder::rounding}) {
+    for (const auto test : {&CauseFinder::wrap, &CauseFinder::sign, &CauseFinder::missing_relu,
+                            &CauseFinder::shift, &CauseFinder::length, &CauseFinder::zeros,
+                            &CauseFinder::layout, &CauseFinder::bit, &CauseFinder::scale,
+                            &CauseFinder::channel, &CauseFinder::offset, &CauseFinder::rounding}) {
       if (Finding cause = (this->*test)()) return cause;
     }
     return std::nullopt;
@@ -239,8 +239,10 @@ class CauseFinder {
           const bool may_overflow =
               value > ends.high || value < ends.low || expected_[index] >= ends.high;
           const bool is_clipped = may_overflow && judge_.is_wrong(value, found(index));
-          return is_clipped || std::abs(value) < judge_.step ? (expected_[index] == 0 ? 0 : NAN)
-                                                             : value;
+          // The least values say nothing of a scale.
+          return is_clipped || std::min(std::abs(value), std::abs(expected_[index])) < judge_.step
+                     ? NAN
+                     : value;
         };
         // A fault before the cast also brings up the bits that the cast dropped.
         if (explains(scaled, std::ldexp(judge_.step, std::max(exponent, 0) - 1)))
@@ -270,6 +272,16 @@ class CauseFinder {
     return Cause{"channel",
                  fmt::format("only channel {} is wrong{}", *channels.begin(),
                              layer_.multiplies() ? ": look at its filter's weights and bias" : "")};
+  }
+
+  Finding offset() const {
+    const double excess = found(wrong_.front()) - expected_[wrong_.front()];
+    if (std::abs(excess) < 4 * judge_.tolerance ||
+        !explains([&](std::int64_t index) { return expected_[index] + excess; }, judge_.tolerance))
+      return std::nullopt;
+    return Cause{
+        "offset",
+        fmt::format("every value is off by {:.3g}: look at a bias or a zero point", excess)};
   }
 
   Finding rounding() const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "dse/study/outputs.hpp"
 #include "models/layers/accuracy.hpp"
@@ -32,11 +33,14 @@ class CoVerifier {
     hardware.layers.resize(network_.size());
     if (input_.hardware != nullptr) hardware = dumped_level(*input_.hardware, design_, design);
     if (input_.simulated != nullptr) add_simulated(hardware);
+    // Hardware with the reference's bits is right, whatever the design's dumps say.
+    find_fault(LevelKind::Hardware, design_, design, hardware);
+    const bool suspects_hardware = !std::exchange(result_.faults, {}).empty();
     if (input_.software != nullptr)
       overlay(LevelKind::Software, *input_.software, *floats_, software);
     if (input_.design_dumps != nullptr)
       overlay(LevelKind::Design, *input_.design_dumps, design_, design);
-    find_fault(LevelKind::Hardware, design_, design, hardware);
+    if (suspects_hardware) find_fault(LevelKind::Hardware, design_, design, hardware);
 
     for (int layer = 0; layer < network_.size(); ++layer) {
       result_.layers.push_back({compare(layer, *floats_, software, design),
@@ -53,7 +57,7 @@ class CoVerifier {
   }
 
  private:
-  void add_simulated(Level& hardware) const {
+  void add_simulated(LevelValues& hardware) const {
     for (int layer = 0; layer < network_.size(); ++layer) {
       const std::vector<Raw>& found = input_.simulated->layers[layer].found;
       if (!found.empty()) hardware.layers[layer] = {to_real(design_, layer, found)};
@@ -61,8 +65,8 @@ class CoVerifier {
   }
 
   /// Checks a user's dumps against our own run, and then puts them in its place.
-  void overlay(LevelKind kind, const Dumps& dumps, const Arithmetic& arithmetic, Level& own) {
-    Level dumped = dumped_level(dumps, arithmetic, own);
+  void overlay(LevelKind kind, const Dumps& dumps, const Arithmetic& arithmetic, LevelValues& own) {
+    LevelValues dumped = dumped_level(dumps, arithmetic, own);
     find_fault(kind, arithmetic, own, dumped);
     own.source = dumped.source;
     for (int layer = 0; layer < network_.size(); ++layer) {
@@ -76,20 +80,20 @@ class CoVerifier {
     Judge made =
         judge_of(arithmetic.layers[layer].formats, expected.values, input_.tolerated_last_bits,
                  network_.is_quantised() ? quantised_float_share : float_share);
-    made.tolerance += expected.slack + found.slack;
+    if (!made.format) made.tolerance += expected.slack + found.slack;
     return made;
   }
 
-  std::optional<Difference> compare(int layer, const Arithmetic& arithmetic, const Level& expected,
-                                    const Level& found) const {
+  std::optional<Difference> compare(int layer, const Arithmetic& arithmetic,
+                                    const LevelValues& expected, const LevelValues& found) const {
     const std::optional<LayerValues>& first = expected.layers[layer];
     const std::optional<LayerValues>& second = found.layers[layer];
     if (!first || !second) return std::nullopt;
     return difference(first->values, second->values, judge(layer, arithmetic, *first, *second));
   }
 
-  void find_fault(LevelKind kind, const Arithmetic& arithmetic, const Level& expected,
-                  const Level& found) {
+  void find_fault(LevelKind kind, const Arithmetic& arithmetic, const LevelValues& expected,
+                  const LevelValues& found) {
     for (int layer = 0; layer < network_.size(); ++layer) {
       const std::optional<Difference> differs = compare(layer, arithmetic, expected, found);
       if (!differs || (differs->wrong_values == 0 && found.layers[layer].value().surplus == 0))
@@ -104,7 +108,7 @@ class CoVerifier {
     }
   }
 
-  void add_suspects(const Level& found, Fault& fault) const {
+  void add_suspects(const LevelValues& found, Fault& fault) const {
     std::set suspects{fault.layer};
     for (int layer = fault.layer; layer >= 0; --layer) {
       if (!suspects.contains(layer)) continue;
@@ -122,7 +126,7 @@ class CoVerifier {
   void describe(const Arithmetic& arithmetic, const LayerValues& expected, const LayerValues& found,
                 Fault& fault) const {
     const Layer& layer = network_.layers[fault.layer];
-    const Judge own = judge(fault.layer, arithmetic, expected, found);
+    Judge own = judge(fault.layer, arithmetic, expected, found);
     std::int64_t index = 0;
     while (index + 1 < std::ssize(found.values) &&
            !own.is_wrong(expected.values[index], found.values[index]))
@@ -131,6 +135,8 @@ class CoVerifier {
     fault.element = index % layer.shape.size();
     fault.expected = expected.values[index];
     fault.found = found.values[index];
+    // Only right values were moved back to where they stood before printing.
+    if (own.format && found.slack > own.step / 2) own.tolerance += found.slack;
     if (fault.suspects.front() == 0)
       fault.cause = replay_host_mistakes(arithmetic, input_.host, fault.layer, found.values, own);
     fault.is_replayed = fault.cause.has_value();

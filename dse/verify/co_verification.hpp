@@ -49,7 +49,7 @@ struct CoVerificationInput {
 /// A network's values in software, in its design and in hardware, compared layer by layer.
 struct CoVerification {
   std::int64_t frames = 0;
-  std::array<Level, 3>
+  std::array<LevelValues, 3>
       levels;  ///< by LevelKind; where no dump is given, the first two are dse's own
   std::array<std::vector<int>, 3> predictions;  ///< empty for a level without its output
   std::vector<LayerComparison> layers;

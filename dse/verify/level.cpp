@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "models/layers/real_functions.hpp"
+#include "models/support/error.hpp"
 
 namespace dse {
 namespace {
@@ -19,10 +21,21 @@ bool suit_step(std::span<const double> values, std::span<const double> expected,
   return std::abs(excess + std::log(step)) < std::abs(excess);
 }
 
+/// Whether each frame is a distribution over several classes.
+bool are_probabilities(std::span<const double> values, std::size_t size) {
+  for (; size > 1 && values.size() >= size; values = values.subspan(size)) {
+    const std::span<const double> frame = values.first(size);
+    if (std::ranges::min(frame) < 0 ||
+        !(std::abs(std::accumulate(frame.begin(), frame.end(), 0.0) - 1) < 0.03))
+      return false;
+  }
+  return size > 1 && values.empty();
+}
+
 }  // namespace
 
-Level computed_level(std::string source, const Arithmetic& arithmetic, const Batch& images) {
-  Level level{std::move(source)};
+LevelValues computed_level(std::string source, const Arithmetic& arithmetic, const Batch& images) {
+  LevelValues level{std::move(source)};
   for (Batch& layer : infer(arithmetic, images, {.keep_layers = true}).layers)
     level.layers.emplace_back(LayerValues{std::move(layer.values)});
   return level;
@@ -47,7 +60,7 @@ LayerValues aligned(const Dump& dump, const Layer& layer, const LayerFormats& fo
         std::abs(value - expected[place]) <= dump.slack(value) * (1 + 1e-9))
       value = expected[place];
     result.values[place] = is_fixed ? std::round(value / step) * step : value;
-    if (!is_fixed)
+    if (!are_codes)
       result.slack = std::max(result.slack, std::isfinite(value) ? dump.slack(value) : 0);
   }
   return result;
@@ -59,13 +72,21 @@ LayerValues aligned(Dump dump, const Layer& layer, const LayerFormats& formats,
   return aligned(dump, layer, formats, std::vector<double>(frames * layer.shape.size(), NAN));
 }
 
-Level dumped_level(const Dumps& dumps, const Arithmetic& arithmetic, const Level& reference) {
-  Level level{dumps.path.string(),
-              std::vector<std::optional<LayerValues>>(reference.layers.size())};
+LevelValues dumped_level(const Dumps& dumps, const Arithmetic& arithmetic,
+                         const LevelValues& reference) {
+  LevelValues level{dumps.path.string(),
+                    std::vector<std::optional<LayerValues>>(reference.layers.size())};
   for (const auto& [layer, dump] : dumps.layers) {
-    level.layers[layer] =
-        aligned(dump, arithmetic.network->layers[layer], arithmetic.layers[layer].formats,
-                reference.layers[layer].value().values);
+    const Layer& source = arithmetic.network->layers[layer];
+    if (layer + 1 == arithmetic.network->size() && !dump.values.empty() &&
+        are_probabilities(dump.values, source.shape.size()) &&
+        std::ranges::min(reference.layers[layer].value().values) < 0) {
+      throw InputError({dump.file},
+                       "this holds probabilities, and the design ends at the logits; add --set "
+                       "softmax=table, or dump the softmax's input");
+    }
+    level.layers[layer] = aligned(dump, source, arithmetic.layers[layer].formats,
+                                  reference.layers[layer].value().values);
   }
   return level;
 }

@@ -14,16 +14,16 @@ struct LayerValues {
   std::vector<double> values;  ///< NaN where a dump has none
   std::int64_t surplus = 0;    ///< how many more a dump had; negative for fewer
   std::vector<int> order;      ///< as FileLayout's, of the dump
-  double slack = 0;            ///< in float: the most that printing can have moved a value
+  double slack = 0;            ///< the most that printing can have moved a value
 };
 
 /// The software, the design or the hardware: the values of the layers that are known.
-struct Level {
+struct LevelValues {
   std::string source;
   std::vector<std::optional<LayerValues>> layers;
 };
 
-Level computed_level(std::string source, const Arithmetic& arithmetic, const Batch& images);
+LevelValues computed_level(std::string source, const Arithmetic& arithmetic, const Batch& images);
 
 /// Puts a dump in our order, and in real values. A fixed-point value that only printing can have
 /// moved from `expected` is moved back. `formats` is that of the layer at this level.
@@ -35,6 +35,7 @@ LayerValues aligned(Dump dump, const Layer& layer, const LayerFormats& formats,
                     std::int64_t frames);
 
 /// `reference` has every layer.
-Level dumped_level(const Dumps& dumps, const Arithmetic& arithmetic, const Level& reference);
+LevelValues dumped_level(const Dumps& dumps, const Arithmetic& arithmetic,
+                         const LevelValues& reference);
 
 }  // namespace dse

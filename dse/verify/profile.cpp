@@ -104,6 +104,7 @@ std::optional<std::string> breach_of(const LayerProfile& profile, std::span<cons
     squares += squared_excess(image[at], profile.lows[at], profile.highs[at]);
   const double excess = root_mean(squares, image.size());
   const double allowed = margin * (profile.excess + noise_share * profile.deviation);
+  if (std::isinf(excess)) return "some of its values are missing, or are no numbers";
   if (excess > allowed)
     return fmt::format("its values lie {:.3g} outside their bounds (RMS), and {:.3g} is allowed",
                        excess, allowed);

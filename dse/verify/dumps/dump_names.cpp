@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dse/study/node_layers.hpp"
 #include "models/formats/spelling.hpp"
 #include "models/formats/yaml.hpp"
 #include "models/hls/graph.hpp"
@@ -12,7 +13,20 @@ namespace dse {
 namespace {
 
 /// A layer's dump is its value after its activation, so conv1_relu goes before conv1.
-enum NameRank : std::uint8_t { PortRank, FileRank, OwnRank, ActivationRank, MappedRank };
+enum NameRank : std::int32_t {
+  PortRank,
+  FileRank,
+  OwnRank,
+  ActivationRank,
+  NodeRank,
+  MappedRank = 1 << 30
+};
+
+bool follows_transpose(const std::vector<onnx_import::NodeOutline>& nodes,
+                       const onnx_import::NodeOutline* node) {
+  while (node->source && node->type != "Transpose") node = &nodes[*node->source];
+  return node->type == "Transpose";
+}
 
 std::string letters_of(std::string_view name) {
   std::string letters = lowercase(name);
@@ -28,7 +42,8 @@ bool is_dump_file(const std::filesystem::path& file) {
   return std::ranges::count(extensions, lowercase(file.extension().string())) > 0;
 }
 
-DumpNames::DumpNames(const Design& design, const std::filesystem::path& map) {
+DumpNames::DumpNames(const Design& design, const std::filesystem::path& model,
+                     const std::filesystem::path& map) {
   const Network& network = design.network();
   add("input", {0, PortRank});
   for (const char* name : {"output", "outputs", "out", "y", "csim_results"})
@@ -41,6 +56,7 @@ DumpNames::DumpNames(const Design& design, const std::filesystem::path& map) {
     const bool has_steps = design.hls4ml && !design.hls4ml->layers[index].steps.empty();
     if (has_steps) add(design.hls4ml->layers[index].steps.back().name, {index, ActivationRank});
   }
+  if (lowercase(model.extension().string()) == ".onnx") add_nodes(network, model);
   for (int index = 0; index < network.size(); ++index) {
     names_[letters_of(network.layers[index].name)] = {index, OwnRank};
     // Two layers may differ in nothing but case or underscores.
@@ -51,6 +67,25 @@ DumpNames::DumpNames(const Design& design, const std::filesystem::path& map) {
 
 void DumpNames::add(std::string_view name, Match meaning) {
   if (!letters_of(name).empty()) names_[letters_of(name)] = meaning;
+}
+
+/// Of the nodes that make up a layer, the last has its value.
+void DumpNames::add_nodes(const Network& network, const std::filesystem::path& model) {
+  const std::map<std::string, int> layers = layers_by_node_name(network);
+  const std::vector<onnx_import::NodeOutline> nodes = onnx_import::outline_nodes(model);
+  for (int rank = NodeRank; const onnx_import::NodeOutline& node : nodes) {
+    const int layer = layer_of_node(nodes, &node, layers);
+    const bool is_own = layers.contains(node.name) && node.source;
+    const bool is_fused =
+        node.type.ends_with("elu") || node.type.ends_with("Quant") ||
+        is_among(node.type, {"Add", "Sub", "Mul", "Div", "BatchNormalization", "Clip", "Elu",
+                             "Sigmoid", "Tanh", "DequantizeLinear"});
+    if (layer < 0 || !(is_own || is_fused) || (layer == 0 && follows_transpose(nodes, &node)))
+      continue;
+    ++rank;
+    for (const std::string& name : {node.output, node.name})
+      add(name, {layer, is_own ? FileRank : rank});
+  }
 }
 
 void DumpNames::read_map(const Network& network, const std::filesystem::path& map) {

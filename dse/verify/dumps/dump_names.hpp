@@ -21,12 +21,14 @@ class DumpNames {
   };
 
   /// `map` is empty, or a YAML file of "dump: layer" lines. Throws InputError.
-  DumpNames(const Design& design, const std::filesystem::path& map);
+  DumpNames(const Design& design, const std::filesystem::path& model,
+            const std::filesystem::path& map);
 
   std::optional<Match> match(std::string_view name) const;
 
  private:
   void add(std::string_view name, Match meaning);
+  void add_nodes(const Network& network, const std::filesystem::path& model);
   void read_map(const Network& network, const std::filesystem::path& map);
 
   std::map<std::string, Match> names_;

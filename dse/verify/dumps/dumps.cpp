@@ -28,7 +28,7 @@ class DumpReader {
       : design_(design),
         network_(design.network()),
         options_(options),
-        names_(design, map_for(path, options)),
+        names_(design, options.model, map_for(path, options)),
         dumps_{path} {}
 
   Dumps read() && {
@@ -216,7 +216,8 @@ std::int64_t Dumps::frames(const Network& network) const {
     const std::int64_t size = network.layers[layer].shape.size();
     const std::int64_t count = std::ssize(dump.values);
     if (count > 0 && count % size == 0) ++votes[count / size];
-    begun = std::max(begun, ceil_div(count, size));
+    // A few values past whole frames are spare ones, and begin no other.
+    begun = std::max(begun, ceil_div(count - size / 4, size));
   }
   if (votes.empty()) return begun;
   return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;

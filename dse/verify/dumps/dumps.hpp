@@ -36,6 +36,7 @@ struct Dumps {
 };
 
 struct DumpOptions {
+  std::filesystem::path model;     ///< whose nodes' names count too, if it is given
   std::filesystem::path names;     ///< see DumpNames; by default any names.yaml beside the dumps
   std::optional<DumpOrder> order;  ///< for files that do not tell
 };

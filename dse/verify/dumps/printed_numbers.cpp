@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <ranges>
@@ -59,6 +60,15 @@ std::string take_label(std::string& line) {
   return label;
 }
 
+/// Such as "shape: (2, 3)" and "Predicted class: 7".
+bool is_remark(const std::string& label, std::size_t words) {
+  const auto is_in_label = [&](const char* word) { return label.find(word) != nowhere; };
+  return is_one_of(label, {"shape:", "size:", "count:", "image:", "frame:", "layer:", "class:"}) ||
+         (words == 1 && !is_in_label("[") &&
+          std::ranges::any_of(std::array{"predict", "label", "accuracy", "cycles", "time"},
+                              is_in_label));
+}
+
 class PrintedReader {
  public:
   PrintedReader(const std::filesystem::path& file, const IsHeading& is_heading)
@@ -113,8 +123,7 @@ class PrintedReader {
                        "'...' stands for values that were left out; save the array with numpy.save "
                        "or numpy.savetxt");
     }
-    if (is_one_of(folded_name(label), {"shape:", "size:", "count:", "image:", "frame:", "layer:"}))
-      return read_title(line);
+    if (is_remark(folded_name(label), words.size())) return read_title(line);
     if (stray != words.end()) {
       const auto figures = std::ranges::count_if(words, looks_numeric);
       const bool is_title = !label.empty() || (3 * figures < 2 * std::ssize(words) &&
@@ -209,7 +218,11 @@ std::vector<double> PrintedNumbers::values(std::int64_t frame_size) const {
   const auto is_whole = [&](const std::vector<double>& all) {
     return !all.empty() && std::ssize(all) % frame_size == 0;
   };
-  const std::size_t first_row = rows.size() > 1 && rows[0].size() > 2 && counts_up(rows[0]) ? 1 : 0;
+  const std::size_t first_row =
+      rows.size() > 1 && (rows[0].size() > 2 || rows[0].size() + 1 == rows[1].size()) &&
+              counts_up(rows[0])
+          ? 1
+          : 0;
   std::vector<double> first_column;
   for (const std::vector<double>& row : std::span(rows).subspan(first_row))
     first_column.push_back(row.front());

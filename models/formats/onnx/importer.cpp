@@ -223,6 +223,7 @@ std::vector<NodeOutline> outline_nodes(const std::filesystem::path& path) {
     nodes.push_back({node.name, node.type});
     if (varying == node.inputs.end()) continue;
     nodes.back().source = makers[*varying];
+    if (!node.outputs.empty()) nodes.back().output = node.outputs.front();
     for (const std::string& output : node.outputs) makers[output] = nodes.size() - 1;
   }
   return nodes;

@@ -16,6 +16,7 @@ struct NodeOutline {
   std::string name;
   std::string type;
   std::optional<std::size_t> source;  ///< the first node that gives it values of the image
+  std::string output;                 ///< the name of its first
 };
 
 /// Each after those that it reads. Throws InputError.

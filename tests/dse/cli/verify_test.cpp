@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -90,6 +91,7 @@ TEST_CASE("each fault planted in a dump is traced to its layer, with its cause")
          array.dimensions = {std::ssize(array.values)};
        }},
       {"short", [](Array& array) { std::fill(array.values.begin() + 100, array.values.end(), 0); }},
+      {"offset", [](Array& array) { each_value(array, [](double value) { return value + 0.1; }); }},
       {"bit",
        [](Array& array) {
          each_value(array, [](double value) { return (std::lround(value * 128) | 4) / 128.0; });
@@ -195,6 +197,26 @@ TEST_CASE("a fault is laid at its level, and quantisation loss fails only a limi
   REQUIRE(faults.size() == 1);
   CHECK(faults[0].at("level") == "design");
   CHECK(faults[0].at("layer") == "point");
+  CHECK(board.verify({"--design", "board"}).at("faults").size() == 1);
+}
+
+TEST_CASE("a framework's dump of a layer is that of its last node, and may have few digits") {
+  const DumpedBoard board;
+  fs::rename(board.file("first"), board.file("relu"));
+  fs::copy(board.file("second"), board.file("first"));
+  CHECK(board.verify().at("passed") == true);
+
+  const std::string fine = "precision.activations=fixed<24,4>";
+  board.dump("board", {"--set", fine});
+  std::string doubled;
+  for (const double value : Array(board.file("head")).values)
+    doubled += fmt::format("{:.3f}\n", 2 * value);
+  board.write("out.txt", doubled);
+  CHECK(board.verify({"--set", fine, "--hardware", "out.txt"}).at("faults").at(0).at("cause") ==
+        "scale");
+  board.write("out.txt", "0.2 0.2 0.2 0.3 0.1");
+  CHECK(run_dse(board, {"verify", "study.yaml", "--software", "out.txt"}).err.c_str() ==
+        Contains("holds probabilities"));
 }
 
 TEST_CASE("the paper's studies compare its counts of values, and SystemC keeps every bit") {

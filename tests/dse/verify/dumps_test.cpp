@@ -52,6 +52,8 @@ TEST_CASE("numbers are read as people print them") {
            "grad_fn=<AddmmBackward0>)"},
           {"dense2.log",
            "Image 0\nout[0] = 0.5\nout[1] = -1.25\nout[2] = 0\nImage 1\ny0=2.0625 y1=1 y2=-0.0625"},
+          {"dense2.csv", ",0\n0,0.5\n1,-1.25\n2,0\n3,2.0625\n4,1\n5,-0.0625"},
+          {"dense2.txt", "0.5 -1.25 0\nPredicted class: 0\n2.0625 1 -0.0625\nPredicted class: 0"},
           {"dense2.dat", "8 -20 0 33 16 -1  # codes"},
           {"dense2.hex", "08\nec\n00\n21\n10\nFF\n"},
           {"dense2.txt", "0x8, 0xffffffec, 0x0, 0x21, 0x10, 0xffffffff"},
@@ -74,7 +76,7 @@ TEST_CASE("one file may have a heading for each layer, and a map gives other nam
   const Design design = three_outputs({8, 4});
   const Dumps all =
       read_dumps(folder.write("board.txt", "# dense1\n1 2\nfc output:\n3 4 5\ndense1: 6 7\n"),
-                 design, {folder.write("map.yaml", "fc: dense2")});
+                 design, {.names = folder.write("map.yaml", "fc: dense2")});
   CHECK(all.layers.at(1).values == Values{1, 2, 6, 7});
   CHECK(all.layers.at(2).values == Values{3, 4, 5});
 }

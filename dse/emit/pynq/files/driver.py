@@ -109,8 +109,9 @@ class Accelerator:
         if not np.isfinite(images).all():
             raise ValueError("an image has a value that is not finite")
         # A model's own quantiser works in float32.
-        real = np.float32 if host["quantiser"] else np.float64
-        values = images.reshape(len(images), -1)[:, np.argsort(self.input.order)].astype(real)
+        real: type[np.floating[Any]] = np.float32 if host["quantiser"] else np.float64
+        stream = images.reshape(len(images), -1)[:, np.argsort(self.input.order)]
+        values: Reals = stream.astype(real)
         if host["scale"]:
             pixels = values.reshape(len(images), -1, len(host["scale"]))
             pixels = pixels * np.array(host["scale"], real) + np.array(host["shift"], real)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "models/formats/onnx/importer.hpp"
+#include "models/network/network.hpp"
+
+namespace dse {
+
+inline bool is_among(std::string_view type, std::initializer_list<std::string_view> types) {
+  return std::ranges::count(types, type) > 0;
+}
+
+inline std::map<std::string, int> layers_by_node_name(const Network& network) {
+  std::map<std::string, int> layers;
+  for (int layer = 0; layer < network.size(); ++layer)
+    layers.emplace(network.layers[layer].original_name, layer);
+  return layers;
+}
+
+/// The layer that a node's work went into: its own, or that of the nearest node before it; -1 if
+/// none.
+inline int layer_of_node(const std::vector<onnx_import::NodeOutline>& nodes,
+                         const onnx_import::NodeOutline* node,
+                         const std::map<std::string, int>& layers) {
+  while (node->name.empty() || !layers.contains(node->name)) {
+    const bool is_a_layer = node->type.ends_with("Pool") ||
+                            is_among(node->type, {"Conv", "Gemm", "MatMul", "Softmax", "Concat"});
+    if (is_a_layer || !node->source) return -1;
+    node = &nodes[*node->source];
+  }
+  return layers.at(node->name);
+}
+
+}  // namespace dse
