@@ -113,7 +113,7 @@ TEST_CASE("each fault planted in a dump is traced to its layer, with its cause")
     }
     right.save(board.file(layer));
   }
-  CHECK(planted >= 56);
+  CHECK(planted > 60);
 }
 
 TEST_CASE("an inherited fault is not named, and missing dumps widen the search") {
