@@ -189,8 +189,9 @@ class StructWriter {
              {"const auto whole = value * dse::from_raw<Weight>(weight);",
               fmt::format("#pragma HLS BIND_OP variable = whole op = mul impl = {}",
                           hardware_.multiplier == MultiplierKind::Dsp ? "dsp" : "fabric"),
-              "return whole;"});
-    function("Sum addend(ap_int<Bias::width + 1> bias)", {"return dse::from_raw<Bias>(bias);"});
+              "return dse::cast<Sum>(whole);"});
+    function("Sum addend(ap_int<Bias::width + 1> bias)",
+             {"return dse::cast<Sum>(dse::from_raw<Bias>(bias));"});
   }
 
   void write_average() {
@@ -253,8 +254,9 @@ class StructWriter {
   }
 
   Lines plain_finish() const {
-    return {layer_.activation == Activation::Relu ? "return exact < 0 ? Exact(0) : exact;"
-                                                  : "return exact;"};
+    return {layer_.activation == Activation::Relu
+                ? "return dse::cast<Value>(exact < 0 ? Exact(0) : exact);"
+                : "return dse::cast<Value>(exact);"};
   }
 
   /// An expression for a number of the channel's line: a constant where all channels agree.
@@ -277,7 +279,8 @@ class StructWriter {
       return fmt::format("(Raw(raw * {}) << {}) + {}", multiplier, requantiser.shift, offset);
     };
     Lines lines{fmt::format("using Raw = ap_int<{}>;", requantiser.scaled.width),
-                fmt::format("const auto raw = dse::raw_of({}(exact));", ap_type(requantiser.input)),
+                fmt::format("const auto raw = dse::raw_of(dse::cast<{}>(exact));",
+                            ap_type(requantiser.input)),
                 fmt::format("Raw level = {};", on_line(&BentLine::above, ""))};
     if (std::ranges::any_of(requantiser.lines,
                             [](const BentLine& bent) { return bent.below != bent.above; })) {
@@ -288,7 +291,7 @@ class StructWriter {
     }
     const std::string scaled = fmt::format("dse::from_raw<{}>(level)", ap_type(requantiser.scaled));
     if (const std::optional<Lookup>& table = requantiser.table) {
-      lines.push_back(fmt::format("const ap_uint<{}> address = dse::raw_of({}({}));",
+      lines.push_back(fmt::format("const ap_uint<{}> address = dse::raw_of(dse::cast<{}>({}));",
                                   table->index.width, ap_type(table->index), scaled));
       lines.push_back(fmt::format("{}return dse::from_raw<Value>({}[address]);",
                                   table->only_negative ? "if (level < 0) " : "",
@@ -301,7 +304,7 @@ class StructWriter {
     if (requantiser.high)
       lines.push_back(
           fmt::format("if (level > {0}) level = {0};", integer_literal(*requantiser.high)));
-    lines.push_back(fmt::format("return {};", scaled));
+    lines.push_back(fmt::format("return dse::cast<Value>({});", scaled));
     return lines;
   }
 

@@ -40,6 +40,16 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("a cast may round away more bits than a value has") {
+  NetworkBuilder builder({1, 1, 2});
+  builder.dense(2);
+  Design design = plain_design(builder.build());
+  const FixedFormat tiny{2, -3};
+  const FixedFormat coarse{4, 8, true, Rounding::HalfUp};
+  design.arithmetic = settle_arithmetic(builder.build(), {{tiny}, {coarse, tiny, tiny}});
+  check_testbench(design);
+}
+
 TEST_CASE("LeNet's HLS in float is like the software, and its testbench can fail") {
   const ScratchDir folder;
   REQUIRE(run_dse(folder, {"emit", "lenet-float.yaml", "--to", "hls", "--out", "."}).status == 0);

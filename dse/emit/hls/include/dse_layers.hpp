@@ -13,6 +13,15 @@ struct Tensor {
   static const int pixels = Height * Width, size = pixels * Channels;
 };
 
+/// ap_fixed's own cast fails an assertion where rounding drops more bits than the value has.
+template <typename Result, int Width, int Integer, bool Signed, ap_q_mode Rounding,
+          ap_o_mode Overflow, int N>
+Result cast(const ap_fixed_base<Width, Integer, Signed, Rounding, Overflow, N>& value) {
+  const int last_bit = Result::iwidth - Result::width;
+  const int added_bits = (last_bit > Integer ? last_bit - Integer : 0) + 2;
+  return ap_fixed<Width + added_bits, Integer + added_bits>(value);
+}
+
 /// How a window moves along the rows or the columns.
 template <int Kernel, int Stride, int Dilation, int PaddingBefore>
 struct Axis {
