@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
 
 #include "dse/study/outputs.hpp"
 #include "models/layers/accuracy.hpp"
@@ -34,8 +33,7 @@ class CoVerifier {
     if (input_.hardware != nullptr) hardware = dumped_level(*input_.hardware, design_, design);
     if (input_.simulated != nullptr) add_simulated(hardware);
     // Hardware with the reference's bits is right, whatever the design's dumps say.
-    find_fault(LevelKind::Hardware, design_, design, hardware);
-    const bool suspects_hardware = !std::exchange(result_.faults, {}).empty();
+    const bool suspects_hardware = first_wrong_layer(design_, design, hardware).has_value();
     if (input_.software != nullptr)
       overlay(LevelKind::Software, *input_.software, *floats_, software);
     if (input_.design_dumps != nullptr)
@@ -92,20 +90,26 @@ class CoVerifier {
     return difference(first->values, second->values, judge(layer, arithmetic, *first, *second));
   }
 
-  void find_fault(LevelKind kind, const Arithmetic& arithmetic, const LevelValues& expected,
-                  const LevelValues& found) {
+  std::optional<int> first_wrong_layer(const Arithmetic& arithmetic, const LevelValues& expected,
+                                       const LevelValues& found) const {
     for (int layer = 0; layer < network_.size(); ++layer) {
       const std::optional<Difference> differs = compare(layer, arithmetic, expected, found);
-      if (!differs || (differs->wrong_values == 0 && found.layers[layer].value().surplus == 0))
-        continue;
-      Fault& fault = result_.faults.emplace_back(Fault{.level = kind, .layer = layer});
-      add_suspects(found, fault);
-      describe(arithmetic, expected.layers[layer].value(), found.layers[layer].value(), fault);
-      const std::optional<Difference> output =
-          compare(network_.size() - 1, arithmetic, expected, found);
-      fault.spares_output = layer + 1 < network_.size() && output && output->wrong_values == 0;
-      return;
+      if (differs && (differs->wrong_values > 0 || found.layers[layer].value().surplus != 0))
+        return layer;
     }
+    return std::nullopt;
+  }
+
+  void find_fault(LevelKind kind, const Arithmetic& arithmetic, const LevelValues& expected,
+                  const LevelValues& found) {
+    const std::optional<int> layer = first_wrong_layer(arithmetic, expected, found);
+    if (!layer) return;
+    Fault& fault = result_.faults.emplace_back(Fault{.level = kind, .layer = *layer});
+    add_suspects(found, fault);
+    describe(arithmetic, expected.layers[*layer].value(), found.layers[*layer].value(), fault);
+    const std::optional<Difference> output =
+        compare(network_.size() - 1, arithmetic, expected, found);
+    fault.spares_output = *layer + 1 < network_.size() && output && output->wrong_values == 0;
   }
 
   void add_suspects(const LevelValues& found, Fault& fault) const {

@@ -262,16 +262,7 @@ DataSet load_data(const DataSource& source, const Network& network) {
 }
 
 void save_batch(const fs::path& path, const Batch& batch, const FileLayout& layout) {
-  const Picks order = order_of(layout);
-  ensure(std::ssize(order) == batch.size, "a batch does not match its layout");
-  std::vector<double> values;
-  values.reserve(batch.values.size());
-  for (std::int64_t image = 0; image < batch.count; ++image) {
-    for (const int element : order) values.push_back(batch.values[image * batch.size + element]);
-  }
-  Dimensions dimensions = layout.dimensions;
-  dimensions.insert(dimensions.begin(), batch.count);
-  write_file(path, format_npy(dimensions, values));
+  write_file(path, batch_npy(batch, layout));
 }
 
 }  // namespace dse

@@ -135,4 +135,18 @@ std::string format_npy(const Dimensions& dimensions, std::span<const double> val
   return bytes;
 }
 
+std::string batch_npy(const Batch& batch, const FileLayout& layout) {
+  const Picks order =
+      layout.order.empty() ? identity_picks(element_count(layout.dimensions)) : layout.order;
+  ensure(std::ssize(order) == batch.size, "a batch does not match its layout");
+  std::vector<double> values;
+  values.reserve(batch.values.size());
+  for (std::int64_t image = 0; image < batch.count; ++image) {
+    for (const int element : order) values.push_back(batch.values[image * batch.size + element]);
+  }
+  Dimensions dimensions = layout.dimensions;
+  dimensions.insert(dimensions.begin(), batch.count);
+  return format_npy(dimensions, values);
+}
+
 }  // namespace dse

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "models/formats/stored_array.hpp"
+#include "models/network/network.hpp"
 
 namespace dse {
 
@@ -15,5 +16,8 @@ StoredArray parse_npy(std::string bytes);
 
 /// The bytes of an .npy file: float32 if that holds every value exactly, or else float64.
 std::string format_npy(const Dimensions& dimensions, std::span<const double> values);
+
+/// Likewise for a batch, in `layout` with the batch first.
+std::string batch_npy(const Batch& batch, const FileLayout& layout);
 
 }  // namespace dse

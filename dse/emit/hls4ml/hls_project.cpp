@@ -126,11 +126,6 @@ std::string config_text(const Design& design, SoftmaxMode softmax, const HlsLaye
   return text;
 }
 
-std::string batch_npy(const Batch& batch, Dimensions dimensions) {
-  dimensions.insert(dimensions.begin(), batch.count);
-  return format_npy(dimensions, batch.values);
-}
-
 }  // namespace
 
 Files hls4ml_project(const Design& design, SoftmaxMode softmax, const Batch& images) {
@@ -139,9 +134,9 @@ Files hls4ml_project(const Design& design, SoftmaxMode softmax, const Batch& ima
   Files files = hls_model_files(list, dialect);
   files["hls4ml_config.yml"] = config_text(design, softmax, list);
   for (const auto& [name, text] : hls_project_files()) files[name] = text;
-  files["vectors/input.npy"] = batch_npy(images, list.dimensions.front());
+  files["vectors/input.npy"] = batch_npy(images, {list.dimensions.front()});
   files["vectors/output.npy"] =
-      batch_npy(infer(*design.arithmetic, images).outputs, list.dimensions.back());
+      batch_npy(infer(*design.arithmetic, images).outputs, {list.dimensions.back()});
   const auto sizes = [](const Dimensions& dimensions) {
     return fmt::to_string(fmt::join(dimensions, " x "));
   };

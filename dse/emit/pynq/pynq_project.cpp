@@ -115,17 +115,6 @@ std::string script_settings(const Design& design, const Transfers& transfers, bo
       design.board->family == Family::Series7, design.clock_mhz, hls_tool, dmas);
 }
 
-/// As `dse infer --input` and the driver take them.
-std::string images_npy(const Layer& input, const Batch& images) {
-  Dimensions dimensions = input.layout.dimensions;
-  dimensions.insert(dimensions.begin(), images.count);
-  std::vector<double> values = images.values;
-  for (std::size_t index = 0; index < values.size() && !input.layout.order.empty(); ++index)
-    values[index] =
-        images.values[index - index % images.size + input.layout.order[index % images.size]];
-  return format_npy(dimensions, values);
-}
-
 void add_wrapper(const Design& design, Files& files) {
   const Network& network = design.network();
   files["wrapper/sizes.hpp"] = fmt::format(
@@ -156,7 +145,7 @@ Files pynq_project(const Design& design, SoftmaxMode softmax, const Batch& image
       fmt::arg("weights", loads_weights ? " and `vectors/weights.bin`, in its folder," : ""));
   files["settings.tcl"] = settings;
   files["driver.json"] = driver_settings(design, transfers, loads_weights);
-  files["images.npy"] = images_npy(design.network().layers.front(), images);
+  files["images.npy"] = batch_npy(images, design.network().layers.front().layout);
   for (const auto& [name, text] : pynq_files()) {
     if (name == "build.tcl" || name == "driver.py" || (design.hls4ml && name == "ip.tcl"))
       files[name] = text;
