@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "models/formats/placement.hpp"
 #include "models/support/error.hpp"
 #include "models/support/integers.hpp"
 
@@ -136,8 +137,7 @@ std::string format_npy(const Dimensions& dimensions, std::span<const double> val
 }
 
 std::string batch_npy(const Batch& batch, const FileLayout& layout) {
-  const Picks order =
-      layout.order.empty() ? identity_picks(element_count(layout.dimensions)) : layout.order;
+  const Picks order = order_of(layout);
   ensure(std::ssize(order) == batch.size, "a batch does not match its layout");
   std::vector<double> values;
   values.reserve(batch.values.size());
