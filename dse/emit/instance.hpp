@@ -37,6 +37,7 @@ class Instance {
   /// Connects clk_i and rst_i.
   Instance& clocked() { return port("clk_i", "aclk").port("rst_i", "reset"); }
 
+  const std::string& name() const { return name_; }
   std::string text() const;
 
  private:

@@ -17,21 +17,24 @@ module dse_testbench;
 endmodule
 )";
 
-void add_primitive(const char* module_file, std::string_view primitive_file, Files& files) {
+void add_primitive(const char* module_file, std::string_view primitive_file, std::string_view macro,
+                   Files& files) {
   const auto module = files.find(module_file);
   if (module == files.end() || primitive_file.empty()) return;
   const std::string_view primitive = embedded_text(primitive_files(), primitive_file);
   module->second = fmt::format(
       "// Synthesis takes the family's primitive, and simulation the model after it.\n"
-      "`ifdef SYNTHESIS\n{}`else\n{}`endif\n",
-      primitive, module->second);
+      "`ifdef SYNTHESIS\n{}{}`else\n{}`endif\n",
+      macro.empty() ? "" : fmt::format("`define {}\n", macro), primitive, module->second);
   add_modules(primitive, {}, "rtl", files);
 }
 
 /// Changes the portable modules where a family needs its own words.
 void adapt_to(const Family& family, Files& files) {
-  add_primitive("rtl/dse_dsp_multiplier.v", family.fabric.dsp_primitive, files);
-  add_primitive("rtl/dse_dsp_chain.v", family.fabric.chain_primitive, files);
+  add_primitive("rtl/dse_dsp_multiplier.v", family.fabric.dsp_primitive,
+                family.fabric.primitive_macro, files);
+  add_primitive("rtl/dse_dsp_chain.v", family.fabric.chain_primitive, family.fabric.primitive_macro,
+                files);
 
   const auto replace = [&](const char* file, const char* usual, std::string_view own) {
     if (files.contains(file))

@@ -45,6 +45,12 @@ Json describe_values(const DesignBase& design, int layer) {
   return entry;
 }
 
+Json describe_slots(const PortLayout& layout) {
+  return {{"slot_bits", layout.slot_bits},
+          {"lowest", static_cast<Raw>(layout.lowest)},
+          {"holds_signs", layout.coding == Coding::Signs}};
+}
+
 Json joined_outputs(const Network& network) {
   Json parts = Json::array();
   for (int port = 0, first_channel = 0; const Output& output : network.outputs) {

@@ -15,6 +15,9 @@ inline std::string as_text(const Bytes& bytes) { return {bytes.begin(), bytes.en
 
 /// A layer's shape and format, for an index of files.
 nlohmann::ordered_json describe_values(const DesignBase& design, int layer);
+/// How a host turns values into a port's slots, and back.
+nlohmann::ordered_json describe_slots(const PortLayout& layout);
+
 /// Where each of a model's several outputs lies among the channels of the last layer.
 nlohmann::ordered_json joined_outputs(const Network& network);
 

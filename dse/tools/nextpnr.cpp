@@ -26,8 +26,8 @@ using Owners = std::map<std::string, Resources>;
 /// A seed moves the clock by up to a tenth, so only a nearer miss is worth more placements.
 constexpr double near_miss_share = 0.9;
 constexpr int most_seeds = 4;
-/// nextpnr reports every few seconds, unless its router is caught on a few nets, which can last for
-/// good. Another placement does not have those.
+/// nextpnr reports every few seconds, unless its router is caught on a few nets, where it may stay
+/// without end. Another placement does not have those nets.
 constexpr std::chrono::minutes router_patience(4);
 
 std::filesystem::path find_program(const OpenTool& tool) {

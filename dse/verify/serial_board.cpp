@@ -150,8 +150,7 @@ std::map<int, std::vector<Raw>> SerialBoard::run(std::span<const Raw> images) {
     for (std::size_t output = 0; output < outputs.size(); ++output) {
       const StreamPort& port = rtl_.streams[output + 1];
       if (output > 0 && port.layer == rtl_.streams[1].layer) continue;
-      const bool is_signed = design_.arithmetic->output_format(port.layer).is_signed;
-      std::ranges::copy(unpack_frames(port.layout, is_signed, as_bytes(outputs[output])),
+      std::ranges::copy(unpack_frames(port.layout, as_bytes(outputs[output])),
                         std::back_inserter(layers[port.layer]));
     }
   }

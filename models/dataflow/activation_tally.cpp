@@ -4,6 +4,7 @@
 #include "models/dataflow/activation_unit.hpp"
 #include "models/dataflow/memories.hpp"
 #include "models/dataflow/tally.hpp"
+#include "models/dataflow/thresholds.hpp"
 #include "models/dataflow/widths.hpp"
 #include "models/device/tally_pieces.hpp"
 
@@ -37,6 +38,7 @@ void add_lines(Tally& tally, const Board& board, std::int64_t copies,
 }  // namespace
 
 Tally activation_tally(const Design& design, const Stage& stage, const Requantiser& requantiser) {
+  if (stage.thresholds > 0) return thresholds_tally(*design.board, stage, requantiser);
   const Board& board = *design.board;
   const FixedFormat& output = design.arithmetic->output_format(stage.layer);
   const FixedFormat& scaled = requantiser.scaled;
@@ -47,10 +49,10 @@ Tally activation_tally(const Design& design, const Stage& stage, const Requantis
   for (const Cuts each : {cuts.input, cuts.multiply, cuts.sum, cuts.cast, cuts.table})
     tally.add(Term::ControlFfs, std::popcount(each));
 
-  const bool is_constant = requantiser.lines.size() == 1 || stage.output.beats_per_token() == 1;
+  const bool is_constant = table_folds(stage, requantiser) == 1;
   if (!is_constant) {
     add_counters(tally, ceil_log2(stage.output.beats_per_token()));
-    const Memories lines = line_memory(board, stage.output, requantiser, widths);
+    const Memories lines = line_memory(board, stage, requantiser, widths);
     add_tables(tally, board, lines);
     if (is_cut(cuts.input, 1)) tally.add(Term::OperandFfs, lines.shape.width_bits);
   }
@@ -58,7 +60,7 @@ Tally activation_tally(const Design& design, const Stage& stage, const Requantis
 
   const std::optional<Lookup>& table = requantiser.table;
   if (table) {
-    add_tables(tally, board, lookup_memories(board, *table, stage.output));
+    add_tables(tally, board, lookup_memories(board, *table, stage));
     tally.add(Term::RequantizerLuts, lanes * (table->index.width + 2));
     tally.add(Term::DataFfs, lanes * (std::popcount(cuts.cast) * table->index.width +
                                       std::popcount(cuts.table >> 1) * output.width));

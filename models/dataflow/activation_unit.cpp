@@ -75,11 +75,16 @@ ActivationWidths activation_widths(const Requantiser& requantiser, MultiplierKin
   return widths;
 }
 
-Memories line_memory(const Board& board, const Stream& output, const Requantiser& requantiser,
+int table_folds(const Stage& stage, const Requantiser& requantiser) {
+  return requantiser.lines.size() > 1 ? stage.output.beats_per_token() : 1;
+}
+
+Memories line_memory(const Board& board, const Stage& stage, const Requantiser& requantiser,
                      const ActivationWidths& widths) {
-  const int words = requantiser.lines.size() > 1 ? output.beats_per_token() : 1;
-  return table_memories(board, words, words > 1 ? output.beat.channels * widths.varying_bits : 0,
-                        1);
+  const int words = table_folds(stage, requantiser);
+  return table_memories(board, words,
+                        words > 1 ? stage.output.beat.channels * widths.varying_bits : 0,
+                        stage.choice.rams.tables, 1);
 }
 
 }  // namespace dse::dataflow

@@ -27,8 +27,11 @@ const Requantiser* requantiser_of(const Design& design, const Stage& stage);
 
 ActivationWidths activation_widths(const Requantiser& requantiser, MultiplierKind multiplier);
 
+/// The beats after which a stage's channels, and so their constants, repeat.
+int table_folds(const Stage& stage, const Requantiser& requantiser);
+
 /// Each memory word holds the lines for the channels of one beat.
-Memories line_memory(const Board& board, const Stream& output, const Requantiser& requantiser,
+Memories line_memory(const Board& board, const Stage& stage, const Requantiser& requantiser,
                      const ActivationWidths& widths);
 
 }  // namespace dse::dataflow

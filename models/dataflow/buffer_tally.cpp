@@ -90,7 +90,7 @@ Tally windows_tally(const Board& board, const LineBuffer& buffer) {
   const Memories banks = line_buffer_memories(board, buffer);
   const std::int64_t word_bits = banks.shape.width_bits;
   const std::int64_t slice_bits = stream.beat_bits() / buffer.slices_per_beat;
-  const std::int64_t gathered_bits = stream.beat.pixels() * word_bits;
+  const std::int64_t gathered_bits = stream.beat.pixels() * scan.channels * stream.value_bits;
   const int row_turns = buffer.row_banks / row_rotation_step(buffer);
   const int column_turns = buffer.column_banks / column_rotation_step(buffer);
   const std::int64_t rows = std::min(scan.rows.step_span(), scan.rows.units * scan.rows.taps);
@@ -105,6 +105,9 @@ Tally windows_tally(const Board& board, const LineBuffer& buffer) {
             multiplexer_luts(slice_bits, buffer.slices_per_beat) +
                 multiplexer_luts(word_bits * rows * buffer.column_banks, row_turns) +
                 multiplexer_luts(word_bits * rows * columns, column_turns));
+  tally.add(Term::MultiplexerLuts, multiplexer_luts(stream.beat.pixels() * word_bits, scan.planes));
+  if (scan.offset != 0 && stream.coding == Coding::Wrapped)
+    tally.add(Term::AdderLuts, stream.beat_bits());
   if (buffer.has_padding()) {
     tally.add(Term::MaskLuts, word_bits * rows * columns);
     tally.add(Term::ControlFfs, std::popcount(buffer.cuts) * (rows + columns));
@@ -127,6 +130,30 @@ Tally windows_tally(const Board& board, const LineBuffer& buffer) {
   tally.add(Term::ControlLuts, 10);
   tally.add(Term::ControlFfs,
             8 + std::popcount(buffer.cuts) * (ceil_log2(row_turns) + ceil_log2(column_turns)));
+  return tally;
+}
+
+Tally skip_tally(const Stage& stage, const Stream& skip) {
+  Tally tally{.part = Part::Windows};
+  add_counters(tally, ceil_log2(stage.group_cycles()) + 1);
+  tally.add(Term::ControlLuts, 4);
+  tally.add(Term::ControlFfs, 3 + skip.pipeline_cycles);
+  tally.add(Term::DataFfs, skip.beat_bits() * (2 * stage.scan.planes - 1) / stage.scan.planes);
+  if (stage.scan.offset != 0 && skip.coding == Coding::Wrapped)
+    tally.add(Term::AdderLuts, skip.beat_bits());
+  return tally;
+}
+
+Tally delay_tally(const Board& board, std::int64_t bits, int cycles) {
+  Tally tally{.part = Part::Windows};
+  add_delays(tally, board, bits, cycles);
+  return tally;
+}
+
+Tally decoder_tally(const Board& board, std::int64_t count, int code_bits, Coding coding) {
+  Tally tally{.part = Part::Windows};
+  if (coding == Coding::Wrapped)
+    tally.add(Term::MaskLuts, count * ceil_div(code_bits - 1, board.family->delays.lut_inputs - 1));
   return tally;
 }
 

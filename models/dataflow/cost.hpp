@@ -5,7 +5,10 @@
 namespace dse::dataflow {
 
 Resources fifo_cost(const Board& board, const Stream& stream, std::int64_t tokens);
-Resources line_buffer_cost(const Board& board, const LineBuffer& buffer);
+Resources skip_cost(const Board& board, const Stage& stage, const Stream& skip);
+
+/// All of a link but its FIFO.
+Resources windows_cost(const Board& board, const Link& link);
 /// The stage alone, without its links.
 Resources stage_cost(const Design& design, const Stage& stage);
 /// The stage and the links into it.

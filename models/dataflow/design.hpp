@@ -14,12 +14,21 @@ namespace dse::dataflow {
 enum class Partition : std::uint8_t { Cyclic, Block, Complete };
 
 /// How a layer's dot products are built; see cores/core.hpp.
-enum class CoreKind : std::uint8_t { Plain, Packed, Compressor, Graph };
+enum class CoreKind : std::uint8_t { Plain, Packed, Compressor, Graph, Digits, Accumulating };
 inline constexpr std::array core_kinds{CoreKind::Plain, CoreKind::Packed, CoreKind::Compressor,
-                                       CoreKind::Graph};
+                                       CoreKind::Graph, CoreKind::Digits, CoreKind::Accumulating};
 
-/// Every hardware choice for one layer. A layer without weights chooses only its FIFO depths and
-/// its kind of multiplier, if any: its folding follows from its input streams.
+/// The kinds of RAM for a layer's memories other than its weights; see `preferred`.
+struct LayerRams {
+  MemoryKind buffers = MemoryKind::Auto;  ///< its line buffers
+  MemoryKind tables = MemoryKind::Auto;   ///< those of its activation, and the sums of its pieces
+  MemoryKind fifos = MemoryKind::Auto;    ///< the FIFOs that take its output
+
+  auto operator<=>(const LayerRams&) const = default;
+};
+
+/// Every hardware choice for one layer. A layer without weights chooses only its FIFO depths, its
+/// RAMs and its kind of multiplier, if any: its folding follows from its input streams.
 struct LayerHardware {
   Datapath datapath = Datapath::Im2col;
   int parallel = 1;  ///< output pixels or Winograd tiles computed in parallel
@@ -30,9 +39,16 @@ struct LayerHardware {
   Partition partition = Partition::Cyclic;
   int banks = 0;  ///< 0: as many as the multipliers need in one cycle
   int ports = 1;  ///< read ports of each bank: 1 or 2
-  /// The depth of each input's FIFO, in pixels. dse sizes a FIFO whose depth is missing or 0.
+  /// The depth of each input's FIFO, in pixels. dse sizes a FIFO whose depth is missing or 0, or
+  /// leaves it out where it can.
   std::vector<int> fifo_depths;
   CoreKind core = CoreKind::Plain;
+  int planes = 1;  ///< the steps over which a layer with constant weights takes a value's bits
+  int lut_filters =
+      0;  ///< of the `pe` filters, those that are built from LUTs beside a core of DSPs
+  LayerRams rams;
+  /// Other options of the layer pin its FIFOs, so this one has them too, even where they are open.
+  bool keeps_fifos = false;
 
   auto operator<=>(const LayerHardware&) const = default;
 };
@@ -44,6 +60,9 @@ struct Design : DesignBase {
   int output_fifo_depth = 0;          ///< in pixels, after the last layer; 0 lets dse size it
   /// If a sweep sized the FIFOs, the Pipeline::pipeline_cycles that it sized them for.
   std::optional<int> fifo_pipeline_cycles;
+  /// Whether several outputs of unlike sizes take turns at the port, and are not first put
+  /// together.
+  bool streams_outputs = true;
   std::vector<int> taps;  ///< the layers that also have their own output port and DMA, ascending
 };
 

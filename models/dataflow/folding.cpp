@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "models/dataflow/activation_unit.hpp"
+#include "models/dataflow/coding.hpp"
+#include "models/dataflow/widths.hpp"
 #include "models/support/integers.hpp"
 
 namespace dse::dataflow {
@@ -22,15 +24,18 @@ std::vector<int> tight_lanes(int size) {
   return found;
 }
 
+std::int64_t folds_of(const Workload& work, int simd, int channel_lanes) {
+  return std::int64_t{work.taps / (simd / channel_lanes)} *
+         ceil_div(work.inputs / work.taps, channel_lanes);
+}
+
 }  // namespace
 
 int Workload::channel_lanes(int simd) const {
   const int channels = inputs / taps;
   if (inputs % simd == 0) return std::gcd(simd, channels);
   int best = 0;
-  const auto folds = [&](int lanes) {
-    return std::int64_t{taps / (simd / lanes)} * ceil_div(channels, lanes);
-  };
+  const auto folds = [&](int lanes) { return folds_of(*this, simd, lanes); };
   for (const int step_taps : divisors(std::gcd(simd, taps))) {
     const int lanes = simd / step_taps;
     if (is_tight(channels, lanes) && (best == 0 || folds(lanes) < folds(best))) best = lanes;
@@ -39,8 +44,7 @@ int Workload::channel_lanes(int simd) const {
 }
 
 std::int64_t Workload::input_folds(int simd) const {
-  const int lanes = channel_lanes(simd);
-  return std::int64_t{taps / (simd / lanes)} * ceil_div(inputs / taps, lanes);
+  return folds_of(*this, simd, channel_lanes(simd));
 }
 
 bool Workload::allows(int pe, int simd) const {
@@ -93,6 +97,15 @@ std::vector<std::int64_t> legal_reuse(const Workload& work) {
     }
   }
   return {factors.begin(), factors.end()};
+}
+
+std::vector<int> legal_planes(const Design& design, int layer) {
+  const Arithmetic& arithmetic = *design.arithmetic;
+  const int input = design.network().layers[layer].inputs.front();
+  if (!arithmetic.is_fixed() || casts_products(arithmetic, layer) ||
+      gives_bipolar(arithmetic, input))
+    return {1};
+  return tight_lanes(stream_bits(design, input));
 }
 
 std::vector<int> legal_pe(const Workload& work) {

@@ -54,6 +54,9 @@ struct Split {
   int simd = 1;
 };
 
+/// Lists the values of `planes` that a layer with constant weights can have, ascending.
+std::vector<int> legal_planes(const Design& design, int layer);
+
 /// These list the values of `pe` and of `simd` that Workload::allows with some value of the other,
 /// ascending.
 std::vector<int> legal_pe(const Workload& work);

@@ -11,8 +11,14 @@ constexpr int most_rounds = 8;
 /// For each token or group of one image, a cycle counted from the first input beat.
 using Schedule = std::vector<Cycles>;
 
+/// The start of each token that a link takes. Of a stage's pieces, only the last sends one.
+std::span<Cycles> sent_to(const Link& link, std::vector<Schedule>& starts) {
+  return std::span(starts[link.source]).last(link.stream.tokens());
+}
+
 /// Maps each token's start cycle to the cycle when it is loaded, if the line buffer never fills.
-Schedule loaded(const Link& link, Schedule tokens) {
+Schedule loaded(const Link& link, std::span<const Cycles> sent) {
+  Schedule tokens(sent.begin(), sent.end());
   const Cycles round_trip = link.round_trip_cycles();
   const Cycles load = link.buffer.load_cycles();
   Cycles previous = 0;
@@ -23,12 +29,12 @@ Schedule loaded(const Link& link, Schedule tokens) {
 /// Loads a link's tokens in order, each once the reader has freed room for it in the line buffer.
 class Loader {
  public:
-  Loader(const Node& reader, const Link& link, const Schedule& sent, const Schedule& read)
+  Loader(Cycles group_cycles, const Link& link, std::span<const Cycles> sent, const Schedule& read)
       : buffer_(link.buffer),
         sent_(sent),
         read_(read),
         round_trip_(link.round_trip_cycles()),
-        group_cycles_(reader.stage.group_cycles()) {}
+        group_cycles_(group_cycles) {}
 
   /// Returns the cycle by which `tokens` tokens are loaded. `tokens` must never decrease.
   Cycles through(std::int64_t tokens) {
@@ -48,7 +54,7 @@ class Loader {
   }
 
   const LineBuffer& buffer_;
-  const Schedule& sent_;
+  std::span<const Cycles> sent_;
   const Schedule& read_;
   Cycles round_trip_;
   Cycles group_cycles_;
@@ -75,9 +81,9 @@ void wait_for_input(const LineBuffer& buffer, const Schedule& arrived, Schedule&
 
 /// A link that splits its beats into slices cannot load far ahead while its join waits for another
 /// input. The link's load rate then limits the join.
-void wait_for_narrowing(const Node& join, const Link& link, const Schedule& sent,
+void wait_for_narrowing(const Node& join, const Link& link, std::span<const Cycles> sent,
                         Schedule& starts) {
-  Loader loader(join, link, sent, starts);
+  Loader loader(join.stage.group_cycles(), link, sent, starts);
   Cycles turn = 0;
   for (std::int64_t group = 0; group < std::ssize(starts); ++group) {
     starts[group] =
@@ -86,13 +92,33 @@ void wait_for_narrowing(const Node& join, const Link& link, const Schedule& sent
   }
 }
 
+/// Follows a stage that sends all of one input, a beat at a time, and then all of the next.
+void take_turns(const Node& node, std::vector<Schedule>& starts) {
+  auto beat = starts[node.stage.layer].begin();
+  Cycles turn = 0;
+  for (const Link& link : node.inputs) {
+    const int pixel_beats = link.buffer.channel_folds();
+    Schedule pixels(link.stream.tensor.pixels());
+    Loader loader(pixel_beats, link, sent_to(link, starts), pixels);
+    for (std::int64_t pixel = 0; pixel < std::ssize(pixels); ++pixel) {
+      turn = pixels[pixel] = std::max(turn, loader.through(link.buffer.tokens_needed(pixel)));
+      for (int fold = 0; fold < pixel_beats; ++fold) *beat++ = turn++;
+    }
+  }
+}
+
+/// Two stages with a direct link between them start together.
+void wait_for_partner(std::span<const Cycles> partner, std::span<Cycles> starts) {
+  std::ranges::transform(starts, partner, starts.begin(), std::ranges::max);
+}
+
 /// Delays each group until the previous group has ended, and every pinned FIFO has a free credit.
 void wait_for_turn(const Pipeline& pipeline, int index, Schedule& starts) {
   std::vector<std::pair<std::size_t, Cycles>> spacings{
       {1, pipeline.nodes[index].stage.group_cycles()}};
   for (const Node& reader : pipeline.nodes) {
     for (const Link& link : reader.inputs) {
-      if (link.source == index && link.is_pinned)
+      if (link.source == index && link.is_pinned && pipeline.nodes[index].stage.pieces == 1)
         spacings.emplace_back(link.fifo_tokens, link.round_trip_cycles());
     }
   }
@@ -104,10 +130,23 @@ void wait_for_turn(const Pipeline& pipeline, int index, Schedule& starts) {
 }
 
 /// A tap's port takes tokens as they come, and applies backpressure to a faster sender.
-void wait_for_tap(const Link& link, Schedule& sent) {
+void wait_for_tap(const Link& link, std::span<Cycles> sent) {
   const Schedule taken = loaded(link, sent);
   for (std::int64_t token = link.fifo_tokens; token < std::ssize(sent); ++token) {
     sent[token] = std::max(sent[token], taken[token - link.fifo_tokens]);
+  }
+}
+
+void wait_for_inputs(const Node& node, std::vector<Schedule>& starts, Schedule& own) {
+  for (const Link& link : node.inputs) {
+    if (link.is_direct)
+      wait_for_partner(sent_to(link, starts), own);
+    else
+      wait_for_input(link.buffer, loaded(link, sent_to(link, starts)), own);
+  }
+  for (const Link& link : node.inputs) {
+    if (node.inputs.size() > 1 && link.buffer.slices_per_beat > 1)
+      wait_for_narrowing(node, link, sent_to(link, starts), own);
   }
 }
 
@@ -116,13 +155,10 @@ void pass_forward(const Pipeline& pipeline, std::vector<Schedule>& starts) {
   for (int index = 0; index < std::ssize(starts); ++index) {
     const Node& node = pipeline.nodes[index];
     if (node.stage.kind == StageKind::Pack) continue;
-    for (const Link& link : node.inputs) {
-      wait_for_input(link.buffer, loaded(link, starts[link.source]), starts[index]);
-    }
-    for (const Link& link : node.inputs) {
-      if (node.inputs.size() > 1 && link.buffer.slices_per_beat > 1)
-        wait_for_narrowing(node, link, starts[link.source], starts[index]);
-    }
+    if (node.stage.scan.takes_turns)
+      take_turns(node, starts);
+    else
+      wait_for_inputs(node, starts, starts[index]);
     wait_for_turn(pipeline, index, starts[index]);
   }
 }
@@ -131,13 +167,19 @@ void pass_back(const Pipeline& pipeline, std::vector<Schedule>& starts) {
   for (auto index = static_cast<int>(starts.size()); index-- > 1;) {
     const Node& reader = pipeline.nodes[index];
     if (reader.stage.kind == StageKind::Pack) {
-      wait_for_tap(reader.inputs.front(), starts[reader.inputs.front().source]);
+      wait_for_tap(reader.inputs.front(), sent_to(reader.inputs.front(), starts));
       continue;
     }
     wait_for_turn(pipeline, index, starts[index]);
+    // The FIFOs of outputs that take turns hold all that has to wait.
+    if (reader.stage.scan.takes_turns) continue;
     for (const Link& link : reader.inputs) {
-      Schedule& sent = starts[link.source];
-      Loader loader(reader, link, sent, starts[index]);
+      const std::span<Cycles> sent = sent_to(link, starts);
+      if (link.is_direct) {
+        wait_for_partner(starts[index], sent);
+        continue;
+      }
+      Loader loader(reader.stage.group_cycles(), link, sent, starts[index]);
       for (std::int64_t token = link.fifo_tokens; token < std::ssize(sent); ++token) {
         sent[token] = std::max(sent[token], loader.through(token - link.fifo_tokens + 1));
       }
@@ -149,11 +191,11 @@ void pass_back(const Pipeline& pipeline, std::vector<Schedule>& starts) {
 
 Latencies chained_latencies(const Pipeline& pipeline) {
   std::vector<Schedule> starts;
-  for (int index = 0; index + 1 < pipeline.size(); ++index)
-    starts.emplace_back(pipeline.nodes[index].stage.output.tokens());
+  for (const Node& node : std::span(pipeline.nodes).first(pipeline.size() - 1))
+    starts.emplace_back(node.stage.output.tokens() * node.stage.pieces);
   pass_forward(pipeline, starts);
   const Link& last = pipeline.nodes.back().inputs.front();
-  const Schedule& last_starts = starts[last.source];
+  const std::span<const Cycles> last_starts = sent_to(last, starts);
   bool may_change =
       !pipeline.taps.empty() ||
       std::ranges::any_of(pipeline.nodes, [](const Node& node) { return node.inputs.size() > 1; });
@@ -170,10 +212,10 @@ Latencies chained_latencies(const Pipeline& pipeline) {
     const Stream& output = pipeline.nodes[index].stage.output;
     if (pipeline.nodes[index].stage.kind == StageKind::Pack) {
       const Link& link = pipeline.nodes[index].inputs.front();
-      starts[index] = loaded(link, starts[link.source]);
+      starts[index] = loaded(link, sent_to(link, starts));
     }
     latencies.nodes.push_back(starts[index].back() - starts[index].front() + output.token_cycles() +
-                              output.pipeline_cycles);
+                              pipeline.nodes[index].stage.own_pipeline_cycles());
   }
   const Cycles first_slice =
       last_starts.front() + last.stream.beat_cycles + last.stream.pipeline_cycles;

@@ -44,7 +44,8 @@ void slice_beats(LineBuffer& buffer) {
   const int slice_lanes = std::gcd(stream.beat.channels, buffer.scan.channels);
   buffer.slices_per_beat = stream.beat.channels / slice_lanes;
   buffer.filling_slices = buffer.channel_folds() * (buffer.scan.channels / slice_lanes) -
-                          stream.beats_per_token() * buffer.slices_per_beat;
+                          stream.beats_per_token() * buffer.slices_per_beat + buffer.scan.planes -
+                          1;
 }
 
 LineBuffer make_shuffle_buffer(const Stream& stream, const Scan& scan, const Shuffle& shuffle) {
@@ -99,7 +100,8 @@ int rotation_step(const AxisScan& axis, int banks) {
 
 std::int64_t LineBuffer::bank_depth() const {
   if (scan.shuffle) return 2 * std::max<std::int64_t>(writes(), 2);
-  return std::int64_t{column_words()} * (ring_rows / row_banks) << ceil_log2(channel_folds());
+  return std::int64_t{column_words()} * (ring_rows / row_banks)
+         << ceil_log2(std::int64_t{channel_folds()} * scan.planes);
 }
 
 std::int64_t LineBuffer::tokens_needed(int group_row, int group_column) const {
@@ -129,6 +131,10 @@ LineBuffer make_line_buffer(const Stream& stream, const Scan& scan) {
   LineBuffer buffer{.stream = stream, .scan = scan};
   // When a concat passes all channels at once, each input supplies only its own channels.
   buffer.scan.channels = std::min(scan.channels, stream.tensor.channels);
+  if (scan.takes_turns) {
+    buffer.scan.rows.groups = stream.tensor.height;
+    buffer.scan.columns.groups = stream.tensor.width;
+  }
   drop_rows(buffer.stream, buffer.scan);
   stand_upright(buffer.stream, buffer.scan);
   buffer.wired = scan.single_cycle && buffer.scan.groups() == 1 && buffer.stream.tokens() == 1 &&
@@ -144,6 +150,13 @@ LineBuffer make_line_buffer(const Stream& stream, const Scan& scan) {
   // Each bank holds a power-of-two number of rows, so that addresses wrap without arithmetic.
   buffer.ring_rows = buffer.row_banks
                      << ceil_log2(ceil_div(rows_for_even_pace(buffer), buffer.row_banks));
+  return buffer;
+}
+
+LineBuffer make_wired_buffer(const Stream& stream, const Scan& scan) {
+  LineBuffer buffer{.stream = stream, .scan = scan, .wired = true, .ring_rows = stream.beat.height};
+  buffer.scan.whole_frames = false;
+  drop_rows(buffer.stream, buffer.scan);
   return buffer;
 }
 

@@ -43,6 +43,12 @@ struct Scan {
   int group_folds = 1;
   int passes = 1;
   std::optional<Shuffle> shuffle;  ///< if set, the buffer's frame is one period of the shuffle
+  /// The stage goes through its inputs one after the other, each pixel by pixel. `rows` and
+  /// `columns` then have no groups of their own.
+  bool takes_turns = false;
+  int planes = 1;                        ///< a step reads one of this many digits of each value
+  Raw offset = 0;                        ///< is added to each value, so that none is negative
+  MemoryKind memory = MemoryKind::Auto;  ///< of the line buffers
 
   int units() const { return rows.units * columns.units; }
   int taps() const { return rows.taps * columns.taps; }
@@ -83,7 +89,15 @@ struct LineBuffer {
     return ceil_div(stream.token_columns() * stream.beat.width, column_banks);
   }
   int channel_folds() const { return ceil_div(stream.tensor.channels, scan.channels); }
-  /// A bank address concatenates a column word, a row word and a channel fold.
+  int digit_bits() const { return ceil_div(stream.value_bits, scan.planes); }
+  std::int64_t word_bits() const { return std::int64_t{scan.channels} * digit_bits(); }
+  /// The values of one step.
+  std::int64_t window_values() const {
+    return std::int64_t{scan.units()} * scan.taps() * scan.channels;
+  }
+  /// Whether a dse_decoder follows the windows. An offset has made the codes plain numbers.
+  bool is_decoded() const { return stream.coding != Coding::Plain && scan.offset == 0; }
+  /// A bank address concatenates a column word, a row word, and a channel fold or a plane.
   std::int64_t bank_depth() const;
   /// The writes to each bank in one frame.
   std::int64_t writes() const { return stream.tokens() * channel_folds(); }
@@ -107,6 +121,9 @@ struct LineBuffer {
 };
 
 LineBuffer make_line_buffer(const Stream& stream, const Scan& scan);
+
+/// For a pixelwise stage that takes each beat of `stream` as it comes.
+LineBuffer make_wired_buffer(const Stream& stream, const Scan& scan);
 
 /// A read can start only in every n-th bank; these return n along rows and along columns. The
 /// multiplexers after the banks have one input for each possible starting bank.

@@ -11,7 +11,11 @@ namespace {
 /// The time from the counters to the banks' addresses, or from the FIFO to their data.
 double access_ns(const Board& board, const LineBuffer& buffer, const Memories& banks) {
   const Delays& delays = board.family->delays;
-  const double data_ns = fifo_read_ns(delays) + delays.multiplexer(buffer.slices_per_beat);
+  // An offset of half the range only flips the top bit.
+  const bool adds = buffer.scan.offset != 0 && buffer.stream.coding == Coding::Wrapped;
+  const double data_ns =
+      fifo_read_ns(delays) + (adds ? delays.adder(buffer.stream.value_bits) : 0) +
+      delays.multiplexer(std::int64_t{buffer.slices_per_beat} * buffer.scan.planes);
   if (!buffer.scan.shuffle)
     return std::max(data_ns, delays.adder(ceil_log2(banks.shape.depth)) + delays.lut_ns);
   const bool is_in_blocks = order_memory(board, buffer).kind == MemoryKind::Bram;
@@ -51,7 +55,12 @@ void cut_line_buffer(const Platform& platform, LineBuffer& buffer) {
     pipeline.cut(buffer.cuts, 5);
   else
     pipeline.allow_cut(buffer.cuts, 5);
-  if (!scan.wants_register) pipeline.add({"windows", pipeline.delays().block_input_ns});
+  if (!scan.wants_register) {
+    const Delays& delays = pipeline.delays();
+    const bool unwraps = buffer.is_decoded() && buffer.stream.coding == Coding::Wrapped;
+    pipeline.add(
+        {"windows", delays.block_input_ns + (unwraps ? delays.gate(buffer.stream.value_bits) : 0)});
+  }
   buffer.slowest = pipeline.end();
 }
 

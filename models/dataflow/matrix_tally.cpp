@@ -27,6 +27,17 @@ void add_winograd_transforms(Tally& tally, const Stage& stage, const MatrixWidth
   }
 }
 
+void add_accumulators(Tally& tally, const Board& board, const Stage& stage, int sum_bits) {
+  const std::int64_t bits = stage.output.beat.size() * sum_bits;
+  tally.add(stage.accumulates() ? Term::AccumulatorLuts : Term::AdderLuts, bits);
+  if (stage.cuts.sum != 0) tally.add(Term::DataFfs, bits);
+  add_ring(tally, board, stage, sum_bits);
+  // The choice among a bias, an earlier piece's sum and the running sum no longer fits the adder's
+  // LUTs.
+  if (stage.pieces > 1 && stage.input_folds > 1)
+    tally.add(Term::MultiplexerLuts, multiplexer_luts(bits, 2));
+}
+
 }  // namespace
 
 Tally matrix_tally(const Design& design, const Stage& stage, const WeightBanks& banks) {
@@ -44,23 +55,21 @@ Tally matrix_tally(const Design& design, const Stage& stage, const WeightBanks& 
   if (stage.positions() > 1) add_winograd_transforms(tally, stage, widths);
 
   const int folds = stage.output.beats_per_token();
-  tally.add(stage.input_folds > 1 ? Term::AccumulatorLuts : Term::AdderLuts,
-            lanes * widths.sum.width);
-  if (stage.cuts.sum != 0) tally.add(Term::DataFfs, lanes * widths.sum.width);
+  if (!core_of(stage.choice.core).accumulates)
+    add_accumulators(tally, *design.board, stage, widths.sum.width);
   if (folds > 1) {
     const auto& bias = std::get<FixedFormat>(design.arithmetic->layers[stage.layer].formats.bias);
     const MemoryShape biases{
-        folds, std::int64_t{stage.choice.pe} * std::min(bias.width, widths.sum.width), true};
+        folds,
+        std::int64_t{stage.choice.pe} *
+            (stage.scan.offset != 0 ? widths.sum.width : std::min(bias.width, widths.sum.width)),
+        true};
     tally.add(Term::RomLuts, memory_use(*design.board, biases, MemoryKind::Lutram).storage_luts);
     tally.add(Term::CounterFfs, distinct_columns(biases) + ceil_log2(folds));
   }
   add_requantizers(tally, lanes, widths.sum.width, widths.drop_bits, cast_widths(design, stage),
                    stage.cuts.cast);
   return tally;
-}
-
-Tally core_tally(const Design& design, const Stage& stage) {
-  return core_of(stage.choice.core).tally(block_of(design, stage), stage.cuts.core);
 }
 
 }  // namespace dse::dataflow

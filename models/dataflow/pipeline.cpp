@@ -6,6 +6,7 @@
 #include <bit>
 #include <utility>
 
+#include "models/dataflow/carried_skip.hpp"
 #include "models/support/error.hpp"
 
 namespace dse::dataflow {
@@ -13,15 +14,17 @@ namespace {
 
 std::vector<Node> port_nodes(const Design& design, int layer, Stream stream, const PortLayout& port,
                              int fifo_pixels) {
+  stream = stream.without_coding();
   std::vector<Node> nodes;
-  if (!stream.is_in_memory_order()) {
-    nodes.push_back(connect(design, make_reorder_stage(design, layer, stream, port), {&stream, 1},
-                            {&fifo_pixels, 1}, {}));
+  const auto append = [&](Stage stage) {
+    const LinkPlan plan;
+    nodes.push_back(connect(design, std::move(stage),
+                            {.fifo_depths = {std::exchange(fifo_pixels, 0)}}, {&stream, 1},
+                            {&plan, 1}));
     stream = nodes.back().stage.output;
-    fifo_pixels = 0;
-  }
-  nodes.push_back(connect(design, make_pack_stage(design, layer, stream, port), {&stream, 1},
-                          {&fifo_pixels, 1}, {}));
+  };
+  if (!stream.is_in_memory_order()) append(make_reorder_stage(design, layer, stream, port));
+  append(make_pack_stage(design, layer, stream, port));
   return nodes;
 }
 
@@ -35,16 +38,34 @@ void append_port(Pipeline& pipeline, int source, std::vector<Node> nodes, bool i
 
 /// Deepens the pinned FIFOs for pipelines that are `extra_cycles` longer than they were sized for,
 /// so that no register lengthens the interval.
-void deepen_fifos(Pipeline& pipeline, const std::vector<std::vector<BranchLag>>& lags,
-                  int extra_cycles) {
+void deepen_fifos(Pipeline& pipeline, const LinkPlans& plans, int extra_cycles) {
   for (std::size_t index = 0; index < pipeline.nodes.size(); ++index) {
     for (std::size_t port = 0; Link & link : pipeline.nodes[index].inputs) {
-      const BranchLag lag = index < lags.size() ? lags[index][port++] : BranchLag{};
+      const BranchLag lag = index < plans.size() ? plans[index][port++].lag : BranchLag{};
+      if (link.is_direct) continue;
       const std::int64_t deeper =
-          link.fifo_tokens + ceil_div(extra_cycles, link.stream.token_cycles());
+          link.fifo_tokens + ceil_div(extra_cycles, link.stream.period_cycles());
       link.fifo_tokens =
           std::max(link.fifo_tokens, std::min(deeper, sufficient_fifo_tokens(link.stream, lag)));
     }
+  }
+}
+
+/// Gives all inputs' windows one latency. Line buffers share their cuts, and are delayed to meet a
+/// direct link.
+void align_windows(Node& node) {
+  Cuts cuts = 0;
+  int cycles = 0;
+  for (const Link& link : node.inputs) {
+    cuts |= link.buffer.cuts;
+    cycles = std::max({cycles, link.window_cycles(), std::popcount(cuts)});
+  }
+  for (Link& link : node.inputs) {
+    if (link.is_direct)
+      node.stage.lead_cycles = link.stream.pipeline_cycles;
+    else
+      link.buffer.cuts = cuts;
+    link.delay_cycles += cycles - link.window_cycles();
   }
 }
 
@@ -52,7 +73,7 @@ void deepen_fifos(Pipeline& pipeline, const std::vector<std::vector<BranchLag>>&
 
 int Pipeline::pipeline_cycles() const {
   int cycles = 0;
-  for (const Node& node : nodes) cycles += node.stage.output.pipeline_cycles;
+  for (const Node& node : nodes) cycles += node.stage.own_pipeline_cycles();
   return cycles;
 }
 
@@ -60,16 +81,20 @@ bool Node::is_wired() const {
   return std::ranges::all_of(inputs, [](const Link& link) { return link.buffer.wired; });
 }
 
-Cuts Node::window_cuts() const {
-  Cuts cuts = 0;
-  for (const Link& link : inputs) cuts |= link.buffer.cuts;
-  return cuts;
+const Link* Node::direct_input() const {
+  const auto found = std::ranges::find(inputs, true, &Link::is_direct);
+  return found != inputs.end() ? &*found : nullptr;
 }
 
 Cycles Node::frame_cycles() const {
   Cycles cycles = stage.frame_cycles();
-  for (const Link& link : inputs) cycles = std::max(cycles, link.frame_cycles());
-  return cycles;
+  Cycles turns_cycles = 0;
+  for (const Link& link : inputs) {
+    cycles = std::max(cycles, link.frame_cycles());
+    turns_cycles +=
+        std::max(link.loading_cycles(), link.stream.tensor.size() / stage.scan.channels);
+  }
+  return stage.scan.takes_turns ? std::max(cycles, turns_cycles) : cycles;
 }
 
 void require_hardware(const Design& design) {
@@ -80,17 +105,14 @@ void require_hardware(const Design& design) {
   if (design.network().size() < 2) throw InputError("the model has no layer to build");
 }
 
-Node connect(const Platform& platform, Stage stage, std::span<const Stream> inputs,
-             std::span<const int> fifo_pixels, std::span<const BranchLag> lags) {
+Node connect(const Platform& platform, Stage stage, const LayerHardware& choice,
+             std::span<const Stream> inputs, std::span<const LinkPlan> plans) {
   Node node{.stage = std::move(stage)};
-  for (std::size_t port = 0; port < inputs.size(); ++port) {
-    node.inputs.push_back(make_link(platform, inputs[port], node.stage,
-                                    port < fifo_pixels.size() ? fifo_pixels[port] : 0,
-                                    port < lags.size() ? lags[port] : BranchLag{}));
-  }
-  const Cuts cuts = node.window_cuts();
-  for (Link& link : node.inputs) link.buffer.cuts = cuts;
-  node.stage.output.pipeline_cycles += std::popcount(cuts);
+  for (std::size_t port = 0; port < inputs.size(); ++port)
+    node.inputs.push_back(
+        make_link(platform, inputs[port], node.stage, pinned_pixels(choice, port), plans[port]));
+  align_windows(node);
+  node.stage.output.pipeline_cycles += node.window_cycles();
   return node;
 }
 
@@ -101,26 +123,28 @@ std::vector<Node> output_nodes(const Design& design, const Stream& last, const P
 Pipeline build_pipeline(const Design& design) {
   require_hardware(design);
   const Network& network = design.network();
-  const auto lags = branch_lags(design);
+  const LinkPlans plans = plan_links(design);
   Pipeline pipeline{.transfers = plan_transfers(design, design.io),
                     .has_port_slices = has_port_slices(design)};
   std::vector<Node>& nodes = pipeline.nodes;
 
-  nodes.push_back({make_unpack_stage(design, pipeline.transfers.input)});
+  nodes.push_back({make_unpack_stage(design, design.layers.front(), pipeline.transfers.input)});
   for (int index = 1; index < network.size(); ++index) {
     const Layer& layer = network.layers[index];
     const LayerHardware& choice = design.layers[index];
     std::vector<Stream> inputs;
     inputs.reserve(layer.inputs.size());
-    for (const int source : layer.inputs) inputs.push_back(nodes[source].stage.output);
-    nodes.push_back(connect(design,
-                            layer.multiplies()
-                                ? make_matrix_stage(design, index, choice)
-                                : make_reduce_stage(design, index, inputs, choice.multiplier),
-                            inputs, choice.fifo_depths, lags[index]));
-    for (std::size_t port = 0; port < inputs.size(); ++port) {
-      nodes.back().inputs[port].source = layer.inputs[port];
+    for (const LinkPlan& plan : plans[index]) {
+      const Node& sender = nodes[plan.source];
+      inputs.push_back(plan.is_carried ? sender.skip.value() : sender.stage.output);
     }
+    Stage stage = layer.multiplies()
+                      ? make_matrix_stage(design, index, choice)
+                      : make_reduce_stage(design, index, choice, inputs, plans[index]);
+    Node& node =
+        nodes.emplace_back(connect(design, std::move(stage), choice, inputs, plans[index]));
+    if (plans[index].front().feeds_skip)
+      node.skip = carried_skip(design, node.stage, node.window_cycles());
   }
   for (const int layer : design.taps) {
     const PortLayout& port =
@@ -133,7 +157,7 @@ Pipeline build_pipeline(const Design& design) {
               output_nodes(design, nodes[last].stage.output, pipeline.transfers.output),
               /*is_tap=*/false);
   if (design.fifo_pipeline_cycles && pipeline.pipeline_cycles() > *design.fifo_pipeline_cycles)
-    deepen_fifos(pipeline, lags, pipeline.pipeline_cycles() - *design.fifo_pipeline_cycles);
+    deepen_fifos(pipeline, plans, pipeline.pipeline_cycles() - *design.fifo_pipeline_cycles);
   return pipeline;
 }
 

@@ -13,11 +13,14 @@ namespace dse::dataflow {
 struct Node {
   Stage stage;
   std::vector<Link> inputs;
+  std::optional<Stream> skip;  ///< what it carries for a residual block's add
 
-  /// Whether the stage reads all its FIFOs directly.
+  /// Whether none of its inputs has a line buffer.
   bool is_wired() const;
-  /// The cuts of all its line buffers, which must be equally deep for their windows to meet.
-  Cuts window_cuts() const;
+  /// The link to the stage that it starts together with; null if it has none.
+  const Link* direct_input() const;
+  /// The latency from a step to its windows, which is the same on all inputs.
+  int window_cycles() const { return inputs.front().window_cycles(); }
   /// The shortest interval that the stage and its links allow.
   Cycles frame_cycles() const;
 };
@@ -48,9 +51,9 @@ struct Pipeline {
 /// Throws InputError if the network or its formats have no dataflow hardware.
 void require_hardware(const Design& design);
 
-/// Joins a stage to the streams that feed it. Each link's source is left for the caller.
-Node connect(const Platform& platform, Stage stage, std::span<const Stream> inputs,
-             std::span<const int> fifo_pixels, std::span<const BranchLag> lags);
+/// Joins a stage to the streams that feed it. `choice` has the depths of their FIFOs.
+Node connect(const Platform& platform, Stage stage, const LayerHardware& choice,
+             std::span<const Stream> inputs, std::span<const LinkPlan> plans);
 
 /// Builds the nodes between the last layer's stream and the output port.
 std::vector<Node> output_nodes(const Design& design, const Stream& last, const PortLayout& port);

@@ -33,9 +33,16 @@ LayerHardware random_folding(const Design& design, int layer, Random& random,
     choice.banks = random.below(6);
     choice.ports = 1 + random.below(2);
   }
+  if (fold_matrix(design, layer, choice).weights.value().is_constant()) {
+    if (choice.datapath == Datapath::Im2col)
+      choice.planes = random.pick(legal_planes(design, layer));
+  } else if (design.network().layers[layer].groups == 1 && random.one_in(4)) {
+    choice.lut_filters = random.below(choice.pe);
+  }
   choice.core = random.pick(core_kinds);
   if (!core_of(choice.core).obstacle(block_of(design, fold_matrix(design, layer, choice))).empty())
     choice.core = CoreKind::Plain;
+  if (!block_of(design, fold_matrix(design, layer, choice)).widths.uses_dsp) choice.lut_filters = 0;
   return choice;
 }
 
@@ -53,6 +60,10 @@ Design with_random_hardware(Design design, Random& random, std::int64_t max_mult
       design.layers[layer] = random_folding(design, layer, random, max_multipliers);
     else if (has_multipliers(*design.arithmetic, layer) && random.one_in(2))
       design.layers[layer].multiplier = MultiplierKind::Lut;
+    if (random.one_in(4)) {
+      const MemoryKind kind = random.one_in(2) ? MemoryKind::Bram : MemoryKind::Lutram;
+      design.layers[layer].rams = {kind, kind, kind};
+    }
     if (network.layers[layer].inputs.size() == 1 && random.one_in(12))
       design.layers[layer].fifo_depths = {1 + random.below(4)};
   }

@@ -6,6 +6,8 @@
 
 #include "models/dataflow/folding.hpp"
 #include "models/dataflow/stage_steps.hpp"
+#include "models/dataflow/streamed_outputs.hpp"
+#include "models/dataflow/widths.hpp"
 #include "models/support/error.hpp"
 
 namespace dse::dataflow {
@@ -94,6 +96,18 @@ Scan reduce_scan(const Design& design, const Layer& layer, std::span<const Strea
       [](FloatOnly) -> Scan { broken_invariant("this layer has no hardware"); });
 }
 
+/// A flattened output keeps its shape. Their join sends each beat as a token of its own.
+Stage streaming_stage(const Design& design, Stage stage) {
+  const Layer& layer = design.network().layers[stage.layer];
+  const int lanes = streamed_lanes(design);
+  const bool joins = is<op::Concat>(layer);
+  const Shape tensor = joins ? Shape{1, layer.shape.channels / lanes, lanes}
+                             : design.network().input_shape(stage.layer);
+  stage.scan = make_scan(design, {}, joins ? Shape{} : tensor, {}, 1, lanes);
+  stage.scan.takes_turns = joins;
+  return finish_stage(design, stage, {tensor, {1, 1, lanes}});
+}
+
 }  // namespace
 
 Reduction reduction_of(const Design& design, const Stage& stage) {
@@ -112,13 +126,28 @@ Reduction reduction_of(const Design& design, const Stage& stage) {
       [](FloatOnly) { return Reduction::None; });
 }
 
-Stage make_reduce_stage(const Design& design, int layer, std::span<const Stream> inputs,
-                        MultiplierKind multiplier) {
+Stage make_reduce_stage(const Design& design, int layer, const LayerHardware& choice,
+                        std::span<const Stream> inputs, std::span<const LinkPlan> plans) {
   const Layer& source = design.network().layers[layer];
   Stage stage{.kind = StageKind::Reduce,
               .layer = layer,
-              .choice = {.multiplier = multiplier},
-              .scan = reduce_scan(design, source, inputs)};
+              .choice = {.multiplier = choice.multiplier, .rams = choice.rams}};
+  if (is_streamed_output(design, layer) ||
+      (layer + 1 == design.network().size() && joins_in_turn(design)))
+    return streaming_stage(design, stage);
+
+  const auto direct = std::ranges::find(plans, Coupling::Direct, &LinkPlan::coupling);
+  if (direct != plans.end()) {
+    const Stream& sent = inputs[direct - plans.begin()];
+    stage.scan = make_scan(design, {}, source.shape, sent.beat, 1, sent.beat.channels);
+    return finish_stage(design, stage,
+                        {.tensor = source.shape,
+                         .beat = sent.beat,
+                         .beat_cycles = sent.beat_cycles,
+                         .idle_cycles = sent.idle_cycles});
+  }
+
+  stage.scan = reduce_scan(design, source, inputs);
   Shape beat{stage.scan.rows.units, stage.scan.columns.units, stage.scan.channels};
   if (is<op::Argmax>(source)) {
     stage.input_folds = source.shape.channels / stage.scan.channels;
@@ -128,7 +157,9 @@ Stage make_reduce_stage(const Design& design, int layer, std::span<const Stream>
     stage.input_folds = source.window.taps() / stage.scan.taps();
     stage.terms = stage.scan.taps();
   }
-  return finish_stage(design, stage, beat);
+  if (is<op::MaxPool, op::AveragePool>(source))
+    take_in_pieces(design, pool_widths(design, stage).sum_bits, stage);
+  return finish_stage(design, stage, {source.shape, beat});
 }
 
 }  // namespace dse::dataflow

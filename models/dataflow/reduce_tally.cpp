@@ -49,7 +49,7 @@ void add_sums(Tally& tally, const Design& design, const Stage& stage) {
 void add_concat(Tally& tally, const Design& design, const Stage& stage) {
   const Shape& beat = stage.output.beat;
   const JoinWidths widths = join_widths(design, stage);
-  const int folds = stage.output.beats_per_token();
+  const std::int64_t folds = stage.turn_folds();
   for (int port = 0; port < std::ssize(widths.ports); ++port) {
     const int lanes =
         std::min(beat.channels, design.network().input_shape(stage.layer, port).channels);
@@ -92,8 +92,8 @@ void add_softmax(Tally& tally, const Design& design, const Stage& stage) {
   add_delays(tally, board, std::int64_t{lanes} * input_bits, wait_cycles);
   add_delays(tally, board, std::int64_t{lanes} * exponential_bits,
              wait_cycles + 1 + std::popcount(stage.cuts.table >> 1));
-  add_tables(tally, board, exponential_memories(board, tables, lanes));
-  add_tables(tally, board, reciprocal_memory(board, tables));
+  add_tables(tally, board, exponential_memories(design, stage));
+  add_tables(tally, board, reciprocal_memory(design, stage));
   tally.add(Term::DataFfs, 4 * wait_cycles + input_bits + 2 * exponential_bits + growth_bits +
                                std::popcount(stage.cuts.table >> 2) * reciprocal_bits +
                                (is_cut(stage.cuts.table, 0) ? lanes * address_bits : 0));
@@ -106,8 +106,9 @@ void add_softmax(Tally& tally, const Design& design, const Stage& stage) {
 void add_pools(Tally& tally, const Design& design, const Stage& stage) {
   const std::int64_t lanes = stage.output.beat.size();
   const PoolWidths widths = pool_widths(design, stage);
-  add_reductions(tally, lanes, stage.terms, stage.input_folds, widths.input.width, widths.sum_bits,
-                 widths.takes_maximum, stage.cuts.tree);
+  add_reductions(tally, lanes, stage.terms, stage.input_folds * stage.pieces, widths.input.width,
+                 widths.sum_bits, widths.takes_maximum, stage.cuts.tree);
+  add_ring(tally, *design.board, stage, widths.sum_bits);
   const int quotient_bits = widths.sum_bits + widths.guard_bits;
   if (widths.guard_bits > 0) {
     add_multipliers(tally, *design.board, lanes, widths.division(), stage.cuts.multiply);

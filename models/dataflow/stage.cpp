@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "models/dataflow/bipolar.hpp"
+#include "models/dataflow/coding.hpp"
 #include "models/dataflow/folding.hpp"
+#include "models/dataflow/memories.hpp"
 #include "models/dataflow/stage_steps.hpp"
+#include "models/dataflow/thresholds.hpp"
 #include "models/dataflow/unit_pipeline.hpp"
 #include "models/dataflow/weight_order.hpp"
 #include "models/dataflow/widths.hpp"
@@ -15,6 +17,45 @@ namespace {
 
 Axis winograd_axis(const Axis& axis) {
   return {tile_inputs(axis), tile_outputs(axis), 1, axis.pad_before, axis.pad_after};
+}
+
+/// Stores each weight in a bit less, where its range allows that and it saves memory.
+void code_weights(const Design& design, Stage& stage, bool has_spare_lanes) {
+  const WeightTable& table = weight_table(design, stage);
+  WeightBanks& banks = stage.weights.value();
+  banks.weight_bits = table.bits;
+  if (banks.is_constant()) return;
+
+  // The spare lanes of a last step need weights of zero.
+  if (table.is_bipolar() && !has_spare_lanes) banks.coding = Coding::Signs;
+  if (design.network().layers[stage.layer].weight_bits + 1 == table.bits &&
+      can_wrap(table.range, table.bits)) {
+    const auto cost_at = [&](int weight_bits) {
+      banks.weight_bits = weight_bits;
+      const Memories memories = weight_memories(*design.board, banks);
+      const Resources cost = memory_cost(*design.board, memories.shape, memories.kind);
+      return std::pair(cost.bram + cost.uram, cost.lut);
+    };
+    auto wrapped = cost_at(table.bits - 1);
+    wrapped.second += std::int64_t{2} * banks.weights_per_step;
+    if (wrapped < cost_at(table.bits)) banks.coding = Coding::Wrapped;
+  }
+  banks.weight_bits = stored_bits(table.bits, banks.coding);
+}
+
+/// Values with a zero point fit their stored bits once they are unsigned, and digits are unsigned
+/// too. The biases make up for the offset, which they can only if no product is cast.
+Raw value_offset(const Design& design, const Stage& stage) {
+  const int input = design.network().layers[stage.layer].inputs.front();
+  const bool has_digits = stage.choice.planes > 1;
+  if (stream_coding(design, input) != Coding::Wrapped)
+    return has_digits ? -static_cast<Raw>(raw_range(design.arithmetic->output_format(input)).low)
+                      : 0;
+  // An unrolled stage may have no line buffer, which is what adds the offset.
+  const bool is_unrolled = stage.weights.value().is_constant() && !has_digits;
+  return is_unrolled || casts_products(*design.arithmetic, stage.layer)
+             ? 0
+             : -static_cast<Raw>(output_range(*design.arithmetic, input).low);
 }
 
 }  // namespace
@@ -34,16 +75,42 @@ Scan make_scan(const Design& design, const Window& window, const Shape& grid, co
       .whole_frames = design.io == Io::Parallel};
 }
 
-Stage finish_stage(const Design& design, Stage stage, const Shape& beat) {
-  const bool has_signs = sends_signs(design, stage.layer);
-  stage.output = {
-      .tensor = design.network().layers[stage.layer].shape,
-      .beat = beat,
-      .value_bits = has_signs ? 1 : design.arithmetic->output_format(stage.layer).width,
-      .has_signs = has_signs,
-      .beat_cycles = stage.input_folds * (stage.weights ? stage.weights->cycles_per_step() : 1)};
+void take_in_pieces(const Design& design, int sum_bits, Stage& stage) {
+  const Layer& layer = design.network().layers[stage.layer];
+  const Shape& input = design.network().input_shape(stage.layer);
+  const Window& window = layer.window;
+  const bool covers_input = window.rows.kernel == input.height &&
+                            window.columns.kernel == input.width && !is_padded(window) &&
+                            stage.choice.datapath == Datapath::Im2col;
+  if (!covers_input || stage.scan.whole_frames ||
+      std::int64_t{layer.shape.channels} * sum_bits >
+          2 * input.size() * stream_bits(design, layer.inputs.front()))
+    return;
+  stage.pieces = std::int64_t{stage.scan.rows.folds()} * stage.scan.columns.folds();
+  if (stage.pieces == 1) return;
+  stage.input_folds /= stage.pieces;
+  for (AxisScan* axis : {&stage.scan.rows, &stage.scan.columns})
+    *axis = {.window = {.kernel = axis->taps, .stride = axis->taps},
+             .taps = axis->taps,
+             .groups = axis->folds()};
+}
+
+Stage finish_stage(const Design& design, Stage stage, Stream output) {
+  const bool leaves = stage.kind == StageKind::Reorder || stage.kind == StageKind::Pack;
+  output.coding = leaves ? Coding::Plain : stream_coding(design, stage.layer);
+  output.value_bits =
+      stored_bits(design.arithmetic->output_format(stage.layer).width, output.coding);
+  output.beat_cycles *= stage.input_folds;
+  output.idle_cycles += (stage.pieces - 1) * output.token_cycles();
+  output.is_unrolled = output.token_cycles() == 1 && stage.kind != StageKind::Unpack;
+  output.memory = stage.choice.rams.fifos;
+  stage.output = output;
+  stage.thresholds = threshold_count(design, stage);
   if (!stage.is_port()) cut_unit(design, stage);
-  stage.scan.single_cycle = stage.group_cycles() == 1;
+  stage.scan.memory = stage.choice.rams.buffers;
+  // Weights from a memory are asked for a cycle before their windows, which a line buffer allows.
+  stage.scan.single_cycle = stage.group_cycles() == 1 && !stage.scan.takes_turns &&
+                            (!stage.weights || stage.weights->is_constant());
   return stage;
 }
 
@@ -54,13 +121,13 @@ std::string_view datapath_name(const Design& design, const Stage& stage) {
   return layer.window.taps() == 1 ? "pointwise" : "im2col";
 }
 
-Stage make_unpack_stage(const Design& design, const PortLayout& port) {
+Stage make_unpack_stage(const Design& design, const LayerHardware& choice, const PortLayout& port) {
   const Shape& tensor = design.network().layers[0].shape;
   const auto word = static_cast<int>(port.values_per_word);
   const Shape widest{1, largest_divisor(tensor.width, word / tensor.channels),
                      largest_divisor(tensor.channels, word)};
-  return finish_stage(design, {.kind = StageKind::Unpack},
-                      design.io == Io::Parallel ? tensor : widest);
+  return finish_stage(design, {.kind = StageKind::Unpack, .choice = {.rams = choice.rams}},
+                      {tensor, design.io == Io::Parallel ? tensor : widest});
 }
 
 Stage fold_matrix(const Design& design, int layer, const LayerHardware& choice) {
@@ -88,12 +155,12 @@ Stage fold_matrix(const Design& design, int layer, const LayerHardware& choice) 
       stage.scan.passes = work.group_filters / choice.pe;
     }
   }
-  const WeightTable& table = weight_table(design, stage);
   stage.weights = make_weight_banks(work.reuse(choice.pe, choice.simd), weights_per_step, choice);
-  // The spare lanes of a last step need weights of zero.
-  stage.weights->is_bipolar =
-      table.is_bipolar() && work.inputs % choice.simd == 0 && !stage.weights->is_constant();
-  stage.weights->weight_bits = stage.weights->is_bipolar ? 1 : table.bits;
+  code_weights(design, stage, work.inputs % choice.simd != 0);
+  take_in_pieces(design, design.arithmetic->layers[layer].accumulator.width, stage);
+  stage.scan.planes = choice.planes;
+  stage.input_folds *= choice.planes;
+  stage.scan.offset = value_offset(design, stage);
   return stage;
 }
 
@@ -104,7 +171,10 @@ Stage make_matrix_stage(const Design& design, int layer, const LayerHardware& ch
   const auto pixels = [&](const AxisScan& axis) {
     return axis.units * (choice.datapath == Datapath::Winograd ? axis.window.stride : 1);
   };
-  return finish_stage(design, stage, {pixels(scan.rows), pixels(scan.columns), choice.pe});
+  return finish_stage(design, stage,
+                      {.tensor = design.network().layers[layer].shape,
+                       .beat = {pixels(scan.rows), pixels(scan.columns), choice.pe},
+                       .beat_cycles = stage.weights->cycles_per_step()});
 }
 
 Stage make_reorder_stage(const Design& design, int layer, const Stream& input,
@@ -118,8 +188,9 @@ Stage make_reorder_stage(const Design& design, int layer, const Stream& input,
   return finish_stage(design,
                       {.kind = StageKind::Reorder,
                        .layer = layer,
+                       .choice = {.rams = {.buffers = input.memory, .fifos = input.memory}},
                        .scan = make_scan(design, {}, tensor, beat, 1, beat.channels)},
-                      beat);
+                      {tensor, beat});
 }
 
 Stage make_pack_stage(const Design& design, int layer, const Stream& input,
@@ -127,7 +198,7 @@ Stage make_pack_stage(const Design& design, int layer, const Stream& input,
   // A beat is cut into slices whose size divides a port word, so that no slice straddles two words.
   const std::int64_t slices = input.beat.size() / std::gcd(input.beat.size(), port.values_per_word);
   return finish_stage(design, {.kind = StageKind::Pack, .layer = layer, .input_folds = slices},
-                      input.beat);
+                      {input.tensor, input.beat});
 }
 
 }  // namespace dse::dataflow

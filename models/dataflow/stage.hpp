@@ -6,6 +6,7 @@
 
 #include "models/dataflow/design.hpp"
 #include "models/dataflow/line_buffer.hpp"
+#include "models/dataflow/link_plan.hpp"
 #include "models/dataflow/stage_cuts.hpp"
 #include "models/dataflow/weight_banks.hpp"
 #include "models/device/transfers.hpp"
@@ -31,17 +32,29 @@ struct Stage {
   LayerHardware choice;
   Scan scan;
   std::int64_t input_folds = 1;
+  /// A window that covers the whole input may be taken in pieces, as they arrive. Each piece is a
+  /// group that adds to all channels' sums, and only the last sends them.
+  std::int64_t pieces = 1;
   int terms = 1;   ///< the inputs that one step combines into each output value
   int groups = 1;  ///< the groups of a grouped convolution that one step works on
   std::optional<WeightBanks> weights;  ///< set for a Matrix stage
   Stream output;
   StageCuts cuts;
+  int thresholds = 0;   ///< of each channel, if they take the place of the requantiser's multiplier
+  int lead_cycles = 0;  ///< the part of the output's pipeline that lies before a direct link
   bool is_tap = false;  ///< a Reorder or Pack on the way from `layer` to its own port
 
   bool is_port() const { return kind == StageKind::Unpack || kind == StageKind::Pack; }
-  std::int64_t reuse() const { return input_folds * output.beats_per_token(); }
+  std::int64_t reuse() const { return weights.value().steps(); }
+  bool accumulates() const { return input_folds > 1 || pieces > 1; }
+  Cycles step_cycles() const { return output.beat_cycles / input_folds; }
   Cycles group_cycles() const { return output.token_cycles(); }
-  Cycles frame_cycles() const { return output.tokens() * group_cycles(); }
+  Cycles frame_cycles() const { return output.tokens() * pieces * group_cycles(); }
+  /// The beats over which a concat's inputs take their turns.
+  std::int64_t turn_folds() const {
+    return scan.takes_turns ? output.tokens() : output.beats_per_token();
+  }
+  int own_pipeline_cycles() const { return output.pipeline_cycles - lead_cycles; }
   /// Winograd multiplies each cell of a transformed tile separately; im2col has one position.
   int positions() const { return choice.datapath == Datapath::Winograd ? scan.taps() : 1; }
   std::int64_t multipliers() const {
@@ -52,14 +65,15 @@ struct Stage {
 // These functions leave the input's read latency out of output.pipeline_cycles, because it depends
 // on the line buffers, which depend on the scan. `connect` adds it.
 
-Stage make_unpack_stage(const Design& design, const PortLayout& port);
+Stage make_unpack_stage(const Design& design, const LayerHardware& choice, const PortLayout& port);
 /// The first half of make_matrix_stage: the scan and the weights' banks, without registers or
 /// output.
 Stage fold_matrix(const Design& design, int layer, const LayerHardware& choice);
 Stage make_matrix_stage(const Design& design, int layer, const LayerHardware& choice);
-/// Gives the stage the least parallelism that keeps up with its slowest input.
-Stage make_reduce_stage(const Design& design, int layer, std::span<const Stream> inputs,
-                        MultiplierKind multiplier);
+/// Gives the stage the least parallelism that keeps up with its slowest input, or the pace of its
+/// direct one.
+Stage make_reduce_stage(const Design& design, int layer, const LayerHardware& choice,
+                        std::span<const Stream> inputs, std::span<const LinkPlan> plans);
 Stage make_reorder_stage(const Design& design, int layer, const Stream& input,
                          const PortLayout& port);
 Stage make_pack_stage(const Design& design, int layer, const Stream& input, const PortLayout& port);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 
 #include "models/device/pipeliner.hpp"
@@ -37,8 +38,9 @@ struct StageCuts {
   Cuts table = 0;
   Cuts sum = 0;
   Cuts cast = 0;
-  Cuts weights = 0;  ///< of its dse_weight_memory, whose pipeline adds no latency
-  CoreCuts core;
+  Cuts weights = 0;               ///< of its dse_weight_memory, whose pipeline adds no latency
+  std::array<CoreCuts, 2> cores;  ///< for each of core_parts
+  int core_cycles = 0;            ///< to which each of those is delayed
   ActivationCuts activation;
   TimingPath slowest;
 };

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "models/device/platform.hpp"
+#include "models/layers/value_range.hpp"
 #include "models/network/network.hpp"
 #include "models/support/integers.hpp"
 
@@ -17,19 +18,29 @@ struct Stream {
   Shape tensor;
   Shape beat;
   int value_bits = 0;
-  bool has_signs = false;   ///< its values are bipolar, and it carries only their signs
-  Cycles beat_cycles = 1;   ///< the cycles from one beat of a token to the next
-  int pipeline_cycles = 0;  ///< from the sender's last step for a beat until it enters the FIFO
+  Coding coding = Coding::Plain;
+  Cycles beat_cycles = 1;    ///< the cycles from one beat of a token to the next
+  int pipeline_cycles = 0;   ///< from the sender's last step for a beat until it enters the FIFO
+  Cycles idle_cycles = 0;    ///< the least pause between two tokens
+  bool is_unrolled = false;  ///< its sender computes a token in one step
+  MemoryKind memory = MemoryKind::Auto;  ///< of its FIFOs
 
   int token_rows() const { return ceil_div(tensor.height, beat.height); }
   int token_columns() const { return ceil_div(tensor.width, beat.width); }
   std::int64_t tokens() const { return std::int64_t{token_rows()} * token_columns(); }
   int beats_per_token() const { return ceil_div(tensor.channels, beat.channels); }
   /// The bits of a value in its format, as the stages at either end have it.
-  int format_bits() const { return has_signs ? 2 : value_bits; }
+  int format_bits() const { return value_bits + (coding == Coding::Plain ? 0 : 1); }
+  Stream without_coding() const {
+    Stream plain = *this;
+    plain.value_bits = format_bits();
+    plain.coding = Coding::Plain;
+    return plain;
+  }
   std::int64_t beat_bits() const { return beat.size() * value_bits; }
   std::int64_t token_values() const { return beat.pixels() * tensor.channels; }
   Cycles token_cycles() const { return beat_cycles * beats_per_token(); }
+  Cycles period_cycles() const { return token_cycles() + idle_cycles; }
 
   /// Whether the beats, laid end to end, are exactly the tensor in memory order.
   bool is_in_memory_order() const {

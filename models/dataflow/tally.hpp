@@ -9,11 +9,12 @@ namespace dse::dataflow {
 
 Tally fifo_tally(const Board& board, const Stream& stream, std::int64_t tokens);
 Tally windows_tally(const Board& board, const LineBuffer& buffer);
+Tally skip_tally(const Stage& stage, const Stream& skip);
+Tally delay_tally(const Board& board, std::int64_t bits, int cycles);
+Tally decoder_tally(const Board& board, std::int64_t count, int code_bits, Coding coding);
 /// The weights must not be constants in logic.
 Tally weights_tally(const Board& board, const WeightBanks& banks, Cuts cuts);
 Tally unit_tally(const Design& design, const Stage& stage);
-/// The core of a Matrix stage.
-Tally core_tally(const Design& design, const Stage& stage);
 /// The register slice on the port of an Unpack or a Pack stage.
 Tally slice_tally(const Design& design, const Stage& stage);
 Tally activation_tally(const Design& design, const Stage& stage, const Requantiser& requantiser);

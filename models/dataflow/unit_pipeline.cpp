@@ -4,9 +4,11 @@
 #include <optional>
 
 #include "models/dataflow/activation_unit.hpp"
+#include "models/dataflow/coding.hpp"
 #include "models/dataflow/cores/core.hpp"
 #include "models/dataflow/link_pipeline.hpp"
 #include "models/dataflow/memories.hpp"
+#include "models/dataflow/thresholds.hpp"
 #include "models/dataflow/widths.hpp"
 #include "models/device/operator_cuts.hpp"
 #include "models/device/tally_pieces.hpp"
@@ -29,16 +31,17 @@ class UnitPipeline {
     if (const Requantiser* requantiser = requantiser_of(design_, stage_)) activation(*requantiser);
     pipeline_.add({"way to the next FIFO", delays_.lut_ns});
     cuts_.slowest = pipeline_.end();
+    cuts_.core_cycles += cuts_.cores[0].cycles();
     stage_.output.pipeline_cycles = pipeline_.registers() + waiting_cycles_;
   }
 
  private:
   void matrix(const WeightBanks& banks) {
-    const Block block = block_of(design_, stage_);
-    const MatrixWidths& widths = block.widths;
+    const std::vector<CorePart> parts = core_parts(design_, stage_);
+    const MatrixWidths& widths = parts.front().block.widths;
     if (!banks.is_constant()) weights(banks);
     operands(widths, banks.is_constant());
-    core_of(stage_.choice.core).cut(block, pipeline_, cuts_.core);
+    cores(parts);
     for (int axis = 0; const int cells : {stage_.scan.columns.taps, stage_.scan.rows.taps}) {
       for (int adder = 0; stage_.positions() > 1 && cells > 1 && adder < 2; ++adder) {
         pipeline_.add_adder("Winograd transform", widths.dot_bits + 2);
@@ -50,6 +53,20 @@ class UnitPipeline {
     cast(widths.sum.width, widths.drop_bits);
   }
 
+  void cores(std::span<const CorePart> parts) {
+    Pipeliner beside = pipeline_;
+    core_of(parts[0].kind).cut(parts[0].block, pipeline_, cuts_.cores[0]);
+    if (parts.size() == 1) return;
+
+    // Two cores meet in registers, after as many cycles as the deeper one takes.
+    core_of(parts[1].kind).cut(parts[1].block, beside, cuts_.cores[1]);
+    pipeline_.note(beside.end());
+    do {
+      pipeline_.add_register();
+      ++cuts_.core_cycles;
+    } while (pipeline_.registers() <= beside.registers());
+  }
+
   void weights(const WeightBanks& banks) {
     const Memories memories = weight_memories(*design_.board, banks);
     const std::int64_t runs = ceil_div(banks.reads(), weight_run_reads(*design_.board, banks));
@@ -59,7 +76,9 @@ class UnitPipeline {
     reading.allow_cut(cuts_.weights, 1);
     reading.add_multiplexer("weight memory", runs, memories.shape.width_bits);
     reading.allow_cut(cuts_.weights, 2);
-    reading.add({"weight memory", delays_.block_input_ns});
+    reading.add({"weight memory",
+                 delays_.block_input_ns +
+                     (banks.coding == Coding::Wrapped ? delays_.gate(banks.weight_bits) : 0)});
     pipeline_.note(reading.end());
   }
 
@@ -69,7 +88,10 @@ class UnitPipeline {
     const bool is_winograd = stage_.positions() > 1;
     const bool adds_constants = is_constant && !widths.uses_dsp;
     stage_.scan.wants_register = is_winograd || adds_constants;
-    if (is_constant) pipeline_.add({"FIFO", fifo_read_ns(delays_)});
+    if (is_constant && stage_.scan.planes == 1) pipeline_.add({"FIFO", fifo_read_ns(delays_)});
+    const int input = design_.network().layers[stage_.layer].inputs.front();
+    if (is_constant && stage_.scan.offset == 0 && stream_coding(design_, input) == Coding::Wrapped)
+      pipeline_.add({"zero point", delays_.gate(widths.value_bits)});
     if (is_winograd) {
       if (stage_.scan.columns.taps > 1)
         pipeline_.add_adder("Winograd transform", widths.value_bits);
@@ -85,7 +107,7 @@ class UnitPipeline {
         (widths.uses_dsp ? 2 : 1);
     const bool is_far =
         !is_winograd && pipeline_.is_too_slow(4 * std::max(fan_out_ns, crossing_ns));
-    if (adds_constants || (widths.uses_dsp && !is_far))
+    if (adds_constants || (widths.uses_dsp && !is_far && stage_.choice.lut_filters == 0))
       pipeline_.allow_cut(cuts_.input, 1);
     else
       pipeline_.cut(cuts_.input, 1);
@@ -93,15 +115,29 @@ class UnitPipeline {
   }
 
   void accumulator(int bits) {
-    if (stage_.input_folds == 1) {
+    if (core_of(stage_.choice.core).accumulates) {
+      for (const int place : {0, 1}) pipeline_.cut(cuts_.sum, place);
+      return pipeline_.launch_from("DSPs", delays_.dsp_output_ns);
+    }
+    if (!stage_.accumulates()) {
       pipeline_.add_adder("bias", bits);
       pipeline_.allow_cut(cuts_.sum, 0);
       return;
     }
     // One flag makes all accumulators start from their biases.
-    const double start_ns = delays_.fan_out(stage_.output.beat.size() * bits) + delays_.lut_ns;
+    const double start_ns = delays_.fan_out(stage_.output.beat.size() * bits) +
+                            delays_.multiplexer(stage_.pieces > 1 ? 3 : 2);
+    ring(bits);
     pipeline_.add({"accumulators", delays_.adder_ns, bits, start_ns});
     pipeline_.cut(cuts_.sum, 0);
+  }
+
+  void ring(int sum_bits) {
+    const std::optional<Memories> memory = ring_memory(*design_.board, stage_, sum_bits);
+    if (!memory) return;
+    Pipeliner reading(design_);
+    pipe_memory(reading, "sums of the pieces", *memory);
+    pipeline_.note(reading.end());
   }
 
   void cast(int bits, int drop_bits) {
@@ -132,8 +168,9 @@ class UnitPipeline {
 
   void pool() {
     const PoolWidths widths = pool_widths(design_, stage_);
-    reduce(stage_.terms, stage_.input_folds, widths.input.width, widths.sum_bits,
+    reduce(stage_.terms, stage_.input_folds * stage_.pieces, widths.input.width, widths.sum_bits,
            widths.takes_maximum);
+    ring(widths.sum_bits);
     const int quotient_bits = widths.sum_bits + widths.guard_bits;
     if (widths.guard_bits > 0) {
       if (widths.skips_padding)
@@ -155,7 +192,7 @@ class UnitPipeline {
     pipe_constant_multiplier(pipeline_, cuts_.multiply, 0, adders, widths.bits);
     if (reduction_of(design_, stage_) == Reduction::Add)
       pipeline_.add_adder("adders", widths.bits);
-    else if (stage_.output.beats_per_token() > 1)
+    else if (stage_.turn_folds() > 1)
       pipeline_.add_multiplexer("multiplexers", std::ssize(widths.ports),
                                 stage_.output.beat.size() * widths.bits);
     pipeline_.allow_cut(cuts_.sum, 0);
@@ -197,14 +234,13 @@ class UnitPipeline {
     pipeline_.add_adder("distances", input_bits);
     pipeline_.add({"distances", 2 * delays_.lut_ns});
     pipeline_.allow_cut(cuts_.table, 0);
-    pipe_memory(pipeline_, "table of exponentials",
-                exponential_memories(*design_.board, tables, lanes));
+    pipe_memory(pipeline_, "table of exponentials", exponential_memories(design_, stage_));
     pipeline_.add_register();
 
     pipeline_.add({"normalising", delays_.gate(growth_bits + 1) + delays_.fan_out(bits) +
                                       delays_.multiplexer(growth_bits + 1)});
     pipeline_.allow_cut(cuts_.table, 1);
-    pipe_memory(pipeline_, "table of reciprocals", reciprocal_memory(*design_.board, tables));
+    pipe_memory(pipeline_, "table of reciprocals", reciprocal_memory(design_, stage_));
     pipeline_.allow_cut(cuts_.table, 2);
     pipeline_.add_multiplexer("normalising", growth_bits + 1, tables.reciprocal_bits);
     pipeline_.allow_cut(cuts_.table, 3);
@@ -213,6 +249,7 @@ class UnitPipeline {
   }
 
   void activation(const Requantiser& requantiser) {
+    if (stage_.thresholds > 0) return thresholds(requantiser);
     ActivationCuts& cuts = cuts_.activation;
     const ActivationWidths widths = activation_widths(requantiser, stage_.choice.multiplier);
     if (widths.has_lines) lines(requantiser, widths);
@@ -230,20 +267,32 @@ class UnitPipeline {
     if (!table) return;
 
     cuts.table = 1;
-    pipe_memory(pipeline_, "activation table",
-                lookup_memories(*design_.board, *table, stage_.output));
+    pipe_memory(pipeline_, "activation table", lookup_memories(*design_.board, *table, stage_));
     pipeline_.allow_cut(cuts.table, 1);
     if (table->place_bits > 0) pipe_join(pipeline_, "activation table", table->place_bits, true);
     if (table->only_negative) pipeline_.add({"activation table", delays_.lut_ns});
     pipeline_.allow_cut(cuts.table, 2);
   }
 
+  void channel_table(const Memories& table) {
+    pipeline_.cut(cuts_.activation.input, 0);
+    if (table.kind == MemoryKind::Bram)
+      pipeline_.launch_from("table of scales", delays_.block_ram_ns);
+    pipeline_.allow_cut(cuts_.activation.input, 1);
+  }
+
+  void thresholds(const Requantiser& requantiser) {
+    channel_table(threshold_memory(*design_.board, stage_, requantiser));
+    pipeline_.add({"thresholds", delays_.fan_out(stage_.thresholds) + delays_.lut_ns});
+    pipeline_.add_adder("thresholds", threshold_bits(requantiser));
+    pipeline_.allow_cut(cuts_.activation.sum, 0);
+    pipeline_.add({"thresholds", delays_.gate(stage_.thresholds + 1)});
+    pipeline_.allow_cut(cuts_.activation.cast, 0);
+  }
+
   void lines(const Requantiser& requantiser, const ActivationWidths& widths) {
     ActivationCuts& cuts = cuts_.activation;
-    pipeline_.cut(cuts.input, 0);
-    if (line_memory(*design_.board, stage_.output, requantiser, widths).kind == MemoryKind::Bram)
-      pipeline_.launch_from("table of scales", delays_.block_ram_ns);
-    pipeline_.allow_cut(cuts.input, 1);
+    channel_table(line_memory(*design_.board, stage_, requantiser, widths));
     if (widths.bends) pipe_join(pipeline_, "bend", widths.value_bits, true);
     if (widths.multiplies()) {
       if (!widths.uses_dsp) pipeline_.allow_cut(cuts.multiply, 0);

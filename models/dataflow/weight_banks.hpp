@@ -3,14 +3,15 @@
 #include <cstdint>
 
 #include "models/dataflow/design.hpp"
+#include "models/layers/value_range.hpp"
 
 namespace dse::dataflow {
 
 /// A layer's weights, numbered in their order of use and partitioned into banks.
 struct WeightBanks {
   std::int64_t weights = 0;  ///< with the zeros that fill up partial folds
-  int weight_bits = 0;
-  bool is_bipolar = false;  ///< only the weights' signs are stored
+  int weight_bits = 0;       ///< as they are stored
+  Coding coding = Coding::Plain;
   int weights_per_step = 1;
   Partition partition = Partition::Complete;
   MemoryKind memory = MemoryKind::Auto;

@@ -33,6 +33,11 @@ std::vector<std::int64_t> weight_addresses(const Design& design, const Stage& st
   const int channels = design.network().input_shape(stage.layer).channels /
                        design.network().layers[stage.layer].groups;
   const int lanes = stage.scan.channels / stage.groups;
+  // In pieces, the scan's window is one piece, and its groups are the folds of the real one.
+  const bool has_pieces = stage.pieces > 1;
+  const int row_folds = has_pieces ? rows.groups : rows.folds();
+  const int column_folds = has_pieces ? columns.groups : columns.folds();
+  const std::int64_t tap_fold_steps = has_pieces ? banks.steps() / stage.pieces : 1;
   const std::int64_t channel_fold_weights =
       std::int64_t{rows.folds()} * columns.folds() * banks.weights_per_step;
 
@@ -40,11 +45,12 @@ std::vector<std::int64_t> weight_addresses(const Design& design, const Stage& st
   addresses.reserve(weight_table(design, stage).count);
   const int filters = design.network().layers[stage.layer].shape.channels;
   for (int filter = 0; filter < filters; ++filter) {
-    for (int row = 0; row < rows.window.kernel; ++row) {
-      for (int column = 0; column < columns.window.kernel; ++column) {
-        const std::int64_t first_step = filter / stage.choice.pe * stage.input_folds +
-                                        std::int64_t{row / rows.taps} * columns.folds() +
-                                        column / columns.taps;
+    for (int row = 0; row < row_folds * rows.taps; ++row) {
+      for (int column = 0; column < column_folds * columns.taps; ++column) {
+        const std::int64_t tap_fold =
+            std::int64_t{row / rows.taps} * column_folds + column / columns.taps;
+        const std::int64_t first_step =
+            filter / stage.choice.pe * stage.input_folds + tap_fold * tap_fold_steps;
         const int first_lane =
             ((filter % stage.choice.pe * rows.taps + row % rows.taps) * columns.taps +
              column % columns.taps) *
@@ -62,7 +68,7 @@ std::vector<std::int64_t> weight_addresses(const Design& design, const Stage& st
 std::int64_t constant_bits_per_step(const Design& design, const Stage& stage) {
   const WeightTable& table = weight_table(design, stage);
   const WeightBanks& banks = stage.weights.value();
-  if (banks.is_bipolar) return 0;
+  if (banks.coding != Coding::Plain) return 0;
   // In a few steps, many bits stay the same by chance. Large layers have too many to count quickly.
   constexpr std::int64_t few_steps = 8;
   constexpr std::int64_t most_counted = 4096;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "models/dataflow/activation_unit.hpp"
+#include "models/dataflow/coding.hpp"
 #include "models/dataflow/cores/core.hpp"
 #include "models/layers/exact_values.hpp"
 
@@ -15,9 +16,31 @@ const WeightTable& weight_table(const Design& design, const Stage& stage) {
                                                      : layer.weights;
 }
 
+namespace {
+
+/// The fraction bits that a layer's accumulator has beyond those of its products.
+int finer_bits(const Arithmetic& arithmetic, int index) {
+  const LayerArithmetic& layer = arithmetic.layers[index];
+  return layer.accumulator.fraction_bits() - arithmetic.input_format(index).fraction_bits() -
+         std::get<FixedFormat>(layer.formats.weights).fraction_bits();
+}
+
+}  // namespace
+
+bool casts_products(const Arithmetic& arithmetic, int layer) {
+  return arithmetic.layers[layer].formats.accumulator && finer_bits(arithmetic, layer) != 0;
+}
+
+FixedFormat window_format(const Design& design, const Stage& stage) {
+  if (stage.scan.offset == 0 && stage.scan.planes == 1)
+    return design.arithmetic->input_format(stage.layer);
+  const int bits = stream_bits(design, design.network().layers[stage.layer].inputs.front());
+  return {.width = ceil_div(bits, stage.scan.planes), .is_signed = false};
+}
+
 MatrixWidths matrix_widths(const Design& design, const Stage& stage) {
   const LayerArithmetic& layer = design.arithmetic->layers[stage.layer];
-  const FixedFormat& input = design.arithmetic->input_format(stage.layer);
+  const FixedFormat input = window_format(design, stage);
   // Along each axis, Winograd's input transform adds a bit and its doubled weights add another.
   const int transformed_axes = ceil_log2(stage.positions()) / 2;
 
@@ -30,13 +53,11 @@ MatrixWidths matrix_widths(const Design& design, const Stage& stage) {
                              : takes_dsp(*design.board->family, stage.choice.multiplier,
                                          widths.value_bits, widths.weight_bits);
 
-  const int finer_bits = widths.sum.fraction_bits() - input.fraction_bits() -
-                         std::get<FixedFormat>(layer.formats.weights).fraction_bits();
   if (layer.formats.accumulator) {
-    widths.product_drop_bits = -finer_bits;
+    widths.product_drop_bits = -finer_bits(*design.arithmetic, stage.layer);
     widths.product_rounding = widths.sum.rounding;
   } else {
-    widths.dot_shift = finer_bits;
+    widths.dot_shift = finer_bits(*design.arithmetic, stage.layer);
   }
   // Partial sums may wrap, since only their low bits reach the accumulator.
   const int most_bits = std::max(widths.sum.width - widths.dot_shift + transformed_axes, 2);
@@ -44,6 +65,7 @@ MatrixWidths matrix_widths(const Design& design, const Stage& stage) {
   const int rounding_bits = widths.product_rounding == Rounding::Down ? 0 : 1;
   widths.term_bits = std::clamp(used_bits - widths.product_drop_bits + rounding_bits, 2, most_bits);
   widths.dot_bits = std::min(widths.term_bits + ceil_log2(stage.terms), most_bits);
+  if (core_of(stage.choice.core).accumulates) widths.dot_bits = widths.sum.width;
   widths.drop_bits =
       widths.sum.fraction_bits() - design.arithmetic->cast_format(stage.layer).fraction_bits();
   return widths;

@@ -23,6 +23,12 @@ struct MatrixWidths {
   ProductWidths product() const { return {value_bits, weight_bits, uses_dsp}; }
 };
 
+/// Whether each product is cast before it is added, as in an accumulator with a format of its own.
+bool casts_products(const Arithmetic& arithmetic, int layer);
+
+/// The format of the values in a Matrix stage's windows; only its width and its sign count.
+FixedFormat window_format(const Design& design, const Stage& stage);
+
 MatrixWidths matrix_widths(const Design& design, const Stage& stage);
 
 /// Stages that only pass values on use these widths too, as a max pool over one cell.

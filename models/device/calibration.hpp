@@ -18,9 +18,11 @@ enum class Part : std::uint8_t {
   PackedCore,
   CompressorCore,
   GraphCore,
+  DigitsCore,
   Reduce,
   Port,
   Activation,
+  Thresholds,
   Controller,  ///< from here on, the array's
   Loader,
   Feeder,
@@ -30,9 +32,10 @@ enum class Part : std::uint8_t {
   Writer
 };
 inline constexpr auto part_names = std::to_array<std::string_view>(
-    {"fifo", "windows", "weights", "matrix", "plain_core", "packed_core", "compressor_core",
-     "graph_core", "reduce", "port", "activation", "controller", "loader", "feeder",
-     "weight_buffer", "grid", "accumulators", "writer"});
+    {"fifo",        "windows",         "weights",    "matrix",       "plain_core",
+     "packed_core", "compressor_core", "graph_core", "digits_core",  "reduce",
+     "port",        "activation",      "thresholds", "controller",   "loader",
+     "feeder",      "weight_buffer",   "grid",       "accumulators", "writer"});
 
 /// The units in which a part's logic is counted. Each term is a structural count of LUTs or
 /// flip-flops, so a fitted coefficient says how far synthesis is from that count.

@@ -3,18 +3,13 @@
 #include <algorithm>
 #include <tuple>
 
+#include "models/layers/checked.hpp"
 #include "models/support/integers.hpp"
 
 namespace dse {
 namespace {
 
 constexpr int sum_bits = 48;
-
-RawRange product_range(const RawRange& a, const RawRange& b) {
-  const auto [low, high] =
-      std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
-  return {low, high};
-}
 
 PackedOperand packed(const Factors& factors, int lanes, int stride, int lane_bits) {
   const int pitch_bits = stride * lane_bits;
@@ -34,7 +29,7 @@ class PackingSearch {
       : ports_(ports),
         values_(values),
         weights_(weights),
-        products_(product_range(values.range, weights.range)),
+        products_(checked_product(values.range, weights.range)),
         terms_(terms) {}
 
   /// Tries every layout for chains of this length.

@@ -32,6 +32,8 @@ struct Dma {
 
   /// The DMAs beside the design: one, and one more for each tap. An array is its own AXI master.
   int engines = 1;
+  /// Each value at a port takes the fewest bits that are a power of two, and not whole bytes.
+  bool packs_values = false;
 
   bool operator==(const Dma&) const = default;
 };

@@ -179,13 +179,24 @@ Memories settled(const Board& board, MemoryShape shape, MemoryKind kind, std::in
   return {shape, choose_memory(board, shape, kind), count};
 }
 
+Memories preferred(const Board& board, const MemoryShape& shape, MemoryKind kind,
+                   std::int64_t count) {
+  constexpr int least_luts_for_a_block = 32;
+  Memories memories = settled(board, shape, kind, count);
+  if (kind == MemoryKind::Bram &&
+      memory_cost(board, memories.shape, MemoryKind::Lutram).lut <
+          least_luts_for_a_block * memory_cost(board, memories.shape, kind).bram)
+    memories.kind = MemoryKind::Lutram;
+  return memories;
+}
+
 Memories table_memories(const Board& board, std::int64_t words, std::int64_t word_bits,
-                        std::int64_t count) {
+                        MemoryKind kind, std::int64_t count) {
   const MemoryShape shape{.depth = words,
                           .width_bits = std::max<std::int64_t>(word_bits, 1),
                           .is_read_only = true,
                           .may_split = false};
-  return settled(board, shape, MemoryKind::Auto, count);
+  return preferred(board, shape, kind, count);
 }
 
 }  // namespace dse

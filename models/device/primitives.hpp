@@ -61,9 +61,14 @@ struct Memories {
   std::int64_t count = 1;
 };
 
+/// Like `settled`, for a kind that stands for several memories. Even with MemoryKind::Bram, one
+/// that is too small to be worth a block stays in LUTs.
+Memories preferred(const Board& board, const MemoryShape& shape, MemoryKind kind,
+                   std::int64_t count);
+
 /// `count` copies of a table that is filled from a file.
 Memories table_memories(const Board& board, std::int64_t words, std::int64_t word_bits,
-                        std::int64_t count);
+                        MemoryKind kind, std::int64_t count);
 
 /// Returns `count` memories, with MemoryKind::Auto resolved.
 Memories settled(const Board& board, MemoryShape shape, MemoryKind kind, std::int64_t count);

@@ -14,30 +14,56 @@ constexpr int default_length_bits = 14;
 
 PortLayout port_layout(const DesignBase& design, Io io, int layer) {
   PortLayout port = memory_layout(design, layer);
-  if (io == Io::Stream) port.values_per_word = port.bus_bytes / port.value_bytes;
+  if (io == Io::Stream) port.values_per_word = 8 * port.bus_bytes / port.slot_bits;
   if (port.values_per_word == 0) {
     throw InputError(fmt::format(
         "{}'s {}-bit values are wider than the bus; set {} to {}",
         design.network().layers[layer].name, design.arithmetic->output_format(layer).width,
-        design.dma.is_absent ? "port_bits" : "dma.bus_bits", 8 * port.value_bytes));
+        design.dma.is_absent ? "port_bits" : "dma.bus_bits", port.slot_bits));
   }
   return port;
 }
 
-std::int64_t offset_of(const PortLayout& port, std::int64_t index) {
-  return index / port.values * port.frame_bytes() + index % port.values * port.value_bytes;
+std::int64_t slot_of(const PortLayout& port, std::int64_t index) {
+  return index / port.values * (8 * port.frame_bytes() / port.slot_bits) + index % port.values;
 }
 
 }  // namespace
 
 PortLayout memory_layout(const DesignBase& design, int layer) {
   const std::int64_t values = design.network().layers[layer].shape.size();
-  const auto bytes =
-      static_cast<unsigned>(ceil_div(design.arithmetic->output_format(layer).width, 8));
-  return {.values = values,
-          .value_bytes = static_cast<int>(std::bit_ceil(bytes)),
-          .bus_bytes = design.dma.bus_bits / 8,
-          .values_per_word = values};
+  const Arithmetic& arithmetic = *design.arithmetic;
+  const FixedFormat& format = arithmetic.output_format(layer);
+  PortLayout port{
+      .values = values, .bus_bytes = design.dma.bus_bits / 8, .values_per_word = values};
+
+  // A code is worth its decoder only if it halves the slot.
+  if (design.dma.packs_values && std::has_single_bit(static_cast<unsigned>(format.width - 1)))
+    port.coding = tightest_coding(arithmetic, layer);
+  port.slot_bits = 1 << ceil_log2(std::max(stored_bits(format.width, port.coding),
+                                           design.dma.packs_values ? 1 : 8));
+  port.lowest = port.coding == Coding::Wrapped ? output_range(arithmetic, layer).low
+                : format.is_signed             ? -(Wide{1} << (port.slot_bits - 1))
+                                               : 0;
+  return port;
+}
+
+void store_slot(const PortLayout& port, Raw value, std::int64_t slot,
+                std::span<std::uint8_t> bytes) {
+  const std::int64_t first_bit = slot * port.slot_bits;
+  const Raw code = encoded(value, port.coding);
+  if (port.slot_bits >= 8)
+    return store_value(code, bytes.subspan(first_bit / 8, port.slot_bits / 8));
+  bytes[first_bit / 8] |= (code & ((1 << port.slot_bits) - 1)) << first_bit % 8;
+}
+
+Raw load_slot(const PortLayout& port, std::int64_t slot, std::span<const std::uint8_t> bytes) {
+  const std::int64_t first_bit = slot * port.slot_bits;
+  const Raw bits =
+      load_value(bytes.subspan(first_bit / 8, ceil_div(port.slot_bits, 8)), false) >> first_bit % 8;
+  const auto code =
+      static_cast<Raw>(port.lowest + ((bits - port.lowest) & ((Wide{1} << port.slot_bits) - 1)));
+  return port.coding == Coding::Signs ? 2 * code + 1 : code;
 }
 
 void store_value(Raw value, std::span<std::uint8_t> bytes) {
@@ -56,16 +82,15 @@ Raw load_value(std::span<const std::uint8_t> bytes, bool is_signed) {
 Bytes pack_frames(const PortLayout& port, std::span<const Raw> values) {
   Bytes bytes(std::ssize(values) / port.values * port.frame_bytes());
   for (std::int64_t index = 0; index < std::ssize(values); ++index) {
-    store_value(values[index], std::span(bytes).subspan(offset_of(port, index), port.value_bytes));
+    store_slot(port, values[index], slot_of(port, index), bytes);
   }
   return bytes;
 }
 
-std::vector<Raw> unpack_frames(const PortLayout& port, bool is_signed,
-                               std::span<const std::uint8_t> bytes) {
+std::vector<Raw> unpack_frames(const PortLayout& port, std::span<const std::uint8_t> bytes) {
   std::vector<Raw> values(std::ssize(bytes) / port.frame_bytes() * port.values);
   for (std::int64_t index = 0; index < std::ssize(values); ++index) {
-    values[index] = load_value(bytes.subspan(offset_of(port, index), port.value_bytes), is_signed);
+    values[index] = load_slot(port, slot_of(port, index), bytes);
   }
   return values;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/device/design_base.hpp"
+#include "models/layers/value_range.hpp"
 #include "models/support/integers.hpp"
 
 namespace dse {
@@ -25,15 +26,21 @@ inline constexpr int most_frames_per_transfer = 65'536;
 inline constexpr std::int64_t axi_page_bytes = 4096;
 
 /// A tensor at an AXI4-Stream port and in DRAM. Values are in memory order, little-endian, each
-/// extended to a power of two bytes. A frame is padded to whole words of the bus.
+/// in a slot of a power of two bits. A frame is padded to whole words of the bus.
 struct PortLayout {
   std::int64_t values = 0;
-  int value_bytes = 1;
+  int slot_bits = 8;
   int bus_bytes = 8;
   std::int64_t values_per_word = 1;  ///< the values in a port word: a bus word, or a whole frame
+  Coding coding = Coding::Plain;
+  /// A slot stands for the one value with its low bits that is at least this, and less than a whole
+  /// slot's range above it.
+  Wide lowest = 0;
 
   std::int64_t words() const { return ceil_div(values, values_per_word); }
-  std::int64_t word_bytes() const { return round_up(values_per_word * value_bytes, bus_bytes); }
+  std::int64_t word_bytes() const {
+    return round_up(ceil_div(values_per_word * slot_bits, 8), bus_bytes);
+  }
   std::int64_t frame_bytes() const { return words() * word_bytes(); }
   std::int64_t bus_words() const { return frame_bytes() / bus_bytes; }
 };
@@ -45,8 +52,12 @@ using Bytes = std::vector<std::uint8_t>;
 
 /// These convert whole frames to the bytes that the DMA moves, and back.
 Bytes pack_frames(const PortLayout& port, std::span<const Raw> values);
-std::vector<Raw> unpack_frames(const PortLayout& port, bool is_signed,
-                               std::span<const std::uint8_t> bytes);
+std::vector<Raw> unpack_frames(const PortLayout& port, std::span<const std::uint8_t> bytes);
+
+/// These write and read slot number `slot` of `bytes`. A slot must be zero before it is written.
+void store_slot(const PortLayout& port, Raw value, std::int64_t slot,
+                std::span<std::uint8_t> bytes);
+Raw load_slot(const PortLayout& port, std::int64_t slot, std::span<const std::uint8_t> bytes);
 
 /// These store and load one value that fills all of `bytes`.
 void store_value(Raw value, std::span<std::uint8_t> bytes);

@@ -12,7 +12,8 @@
 #include "models/layers/winograd.hpp"
 #include "models/network/network.hpp"
 #include "models/number/adder_graph.hpp"
-#include "models/support/lazy.hpp"
+#include "models/number/bit_heaps.hpp"
+#include "models/support/memo.hpp"
 
 namespace dse {
 
@@ -31,8 +32,10 @@ struct WeightTable {
   /// The number of weights. For a network without weights, `values` is empty and the figures above
   /// are the worst case.
   std::int64_t count = 0;
-  /// Their products with the layer's inputs, for hardware that has them all as constants.
-  Lazy<AdderGraph> adders;
+  /// Their products with values in a range, for hardware that has them all as constants. Heaps also
+  /// depend on whether they have counters.
+  Memo<RawRange, AdderGraph> adders;
+  Memo<std::pair<RawRange, bool>, BitHeaps> heaps;
 
   bool is_bipolar() const {
     return !values.empty() && nonzero == count && bits == 2 && range.magnitude() == 1;

@@ -6,9 +6,6 @@
 
 namespace dse {
 
-/// `value` must not be zero.
-constexpr int trailing_zeros(Wide value) { return signed_bits(~value & (value - 1)) - 1; }
-
 [[noreturn]] void refuse_width();
 
 inline int checked_bits(int bits) {

@@ -106,6 +106,7 @@ struct Layer {
   std::optional<Quantiser> quantiser;
   bool lacks_bias = false;  ///< the file gives it none, so training leaves its zeros alone
   Units units;
+  bool flattens_output = false;  ///< it is a Rearrange that with_outputs_joined put before its join
 
   bool multiplies() const { return is<op::Convolution, op::Dense>(operation); }
   bool has_filters() const { return multiplies() || is<op::TransposedConvolution>(operation); }

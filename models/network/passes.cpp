@@ -61,7 +61,8 @@ int append_flattened(Network& network, int source) {
   return append(network, {.operation = op::Rearrange{counting(shape.size())},
                           .inputs = {source},
                           .shape = {.channels = static_cast<int>(shape.size())},
-                          .layout = network.layers[source].layout});
+                          .layout = network.layers[source].layout,
+                          .flattens_output = true});
 }
 
 }  // namespace

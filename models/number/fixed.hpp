@@ -20,6 +20,9 @@ constexpr int signed_bits(Wide value) {
   return 1 + static_cast<int>(upper != 0 ? 64 + std::bit_width(upper) : std::bit_width(lower));
 }
 
+/// `value` must not be zero.
+constexpr int trailing_zeros(Wide value) { return signed_bits(~value & (value - 1)) - 1; }
+
 /// The integers from `low` to `high`.
 struct RawRange {
   Wide low = 0;
@@ -36,6 +39,7 @@ struct RawRange {
   constexpr RawRange joined(const RawRange& other) const {
     return {std::min(low, other.low), std::max(high, other.high)};
   }
+  auto operator<=>(const RawRange&) const = default;
 };
 
 /// The range of all bit patterns of a format.

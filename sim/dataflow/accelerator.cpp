@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "models/dataflow/streamed_outputs.hpp"
 #include "models/support/error.hpp"
 #include "sim/dataflow/compute_stage.hpp"
 #include "sim/dataflow/port_stages.hpp"
 #include "sim/dataflow/stored_weights.hpp"
+#include "sim/dataflow/turns_stage.hpp"
 
 namespace dse::dataflow {
 
@@ -33,15 +35,15 @@ std::unique_ptr<StageModule> Accelerator::make_stage(int index, const Kernel& ke
   const bool has_values = !options.images.empty();
   StageSetup setup{kernel,
                    stage,
-                   fifos_after(index),
+                   fifos_after(index, false),
                    options.frames,
                    has_values,
                    Stalls(options.stall_seed, index),
-                   options.keep_layers};
+                   options.keep_layers,
+                   node.skip ? fifos_after(index, true).front() : nullptr};
   if (stage.kind == StageKind::Unpack) {
     return std::make_unique<UnpackStage>(name.c_str(), std::move(setup),
-                                         behind(input, kernel, name), pipeline_.transfers.input,
-                                         design_.arithmetic->output_format(0).is_signed);
+                                         behind(input, kernel, name), pipeline_.transfers.input);
   }
   if (stage.kind == StageKind::Pack) {
     return std::make_unique<PackStage>(
@@ -57,20 +59,25 @@ std::unique_ptr<StageModule> Accelerator::make_stage(int index, const Kernel& ke
         *fifos_[index][port], options.frames, design_.network().layers[stage.layer].sources()));
     generators.push_back(generators_.back().get());
   }
+  if (stage.scan.takes_turns)
+    return std::make_unique<TurnsStage>(name.c_str(), std::move(setup), design_,
+                                        std::move(generators));
+
   std::unique_ptr<WindowCode> code;
-  Cycles step_cycles = 1;
+  Cycles step_cycles = stage.step_cycles();
   if (stage.weights) {
     auto weights =
         std::make_unique<StoredWeights>((name + "_weights").c_str(), design_, stage, has_values);
     step_cycles = weights->step_cycles();
     code = std::move(weights);
-  } else if (has_values && stage.kind != StageKind::Reorder) {
+  } else if (has_values && stage.kind != StageKind::Reorder &&
+             !is_streamed_output(design_, stage.layer)) {
     code = make_window_code(*design_.arithmetic, stage.layer, stage.choice.datapath);
   }
   const bool takes_maximum = is<op::MaxPool>(design_.network().layers[stage.layer]);
   return std::make_unique<ComputeStage>(
       name.c_str(), std::move(setup), std::move(generators), std::move(code),
-      takes_maximum ? std::numeric_limits<Raw>::min() : 0, step_cycles);
+      takes_maximum ? std::numeric_limits<Raw>::min() : 0, step_cycles, node.skip);
 }
 
 AxiStream& Accelerator::behind(AxiStream& port, const Kernel& kernel, const std::string& name) {
@@ -82,11 +89,12 @@ AxiStream& Accelerator::behind(AxiStream& port, const Kernel& kernel, const std:
   return inner;
 }
 
-std::vector<StreamFifo*> Accelerator::fifos_after(int index) const {
+std::vector<StreamFifo*> Accelerator::fifos_after(int index, bool are_carried) const {
   std::vector<StreamFifo*> found;
   for (int reader = index + 1; reader < pipeline_.size(); ++reader) {
     for (std::size_t port = 0; port < fifos_[reader].size(); ++port) {
-      if (pipeline_.nodes[reader].inputs[port].source == index)
+      const Link& link = pipeline_.nodes[reader].inputs[port];
+      if (link.source == index && link.is_carried == are_carried)
         found.push_back(fifos_[reader][port].get());
     }
   }

@@ -35,7 +35,7 @@ class Accelerator : public sc_core::sc_module {
                                           const RunOptions& options);
   /// Returns the stream that a port's stage uses: the port itself, or the far side of its slice.
   AxiStream& behind(AxiStream& port, const Kernel& kernel, const std::string& name);
-  std::vector<StreamFifo*> fifos_after(int index) const;
+  std::vector<StreamFifo*> fifos_after(int index, bool are_carried) const;
   Wait wait_of(int index) const;
 
   const Design& design_;

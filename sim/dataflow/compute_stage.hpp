@@ -17,10 +17,14 @@ class ComputeStage : public StageModule {
   /// `step_cycles` is the time that one step's operands take to arrive.
   ComputeStage(const sc_core::sc_module_name& name, StageSetup setup,
                std::vector<WindowGenerator*> inputs, std::unique_ptr<WindowCode> code, Raw padding,
-               Cycles step_cycles);
+               Cycles step_cycles, std::optional<Stream> skip);
 
  private:
   void run_token(std::int64_t token) override;
+  void run_group(std::int64_t piece);
+  void read_windows();
+  void keep_piece(std::int64_t piece);
+  void send_skip(const Stream& skip) const;
   std::vector<Raw> compute();
   std::vector<Raw> tiles_to_rows() const;
 
@@ -28,7 +32,9 @@ class ComputeStage : public StageModule {
   std::unique_ptr<WindowCode> code_;
   Raw padding_;
   Cycles beat_cycles_;
+  std::optional<Stream> skip_;
   std::vector<Raw> windows_;
+  std::vector<Raw> pieced_window_;
   std::vector<int> cells_;
   std::vector<Raw> results_;
 };

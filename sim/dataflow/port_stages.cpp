@@ -5,8 +5,8 @@
 namespace dse::dataflow {
 
 UnpackStage::UnpackStage(const sc_core::sc_module_name& name, StageSetup setup, AxiStream& port,
-                         const PortLayout& layout, bool is_signed)
-    : StageModule(name, std::move(setup)), port_(port), layout_(layout), is_signed_(is_signed) {}
+                         const PortLayout& layout)
+    : StageModule(name, std::move(setup)), port_(port), layout_(layout) {}
 
 void UnpackStage::run_token(std::int64_t token) {
   const Stream& output = stage().output;
@@ -38,8 +38,7 @@ void UnpackStage::take_word() {
   const AxiStream::Word word = port_.receive();
   spare_count_ += layout_.values_per_word;
   for (std::int64_t index = 0; has_values() && index < layout_.values_per_word; ++index) {
-    const auto bytes = word.data.subspan(index * layout_.value_bytes, layout_.value_bytes);
-    spare_values_.push_back(load_value(bytes, is_signed_));
+    spare_values_.push_back(load_slot(layout_, index, word.data));
   }
 }
 
@@ -66,9 +65,7 @@ void PackStage::run_token(std::int64_t token) {
     enter(StageState::Starved, &fifo_);
     kernel().wait_until(head.first_beat + slice / slices_per_beat * link_.stream.beat_cycles);
     for (std::int64_t index = 0; has_values() && index < slice_values; ++index) {
-      store_value(head.values[slice * slice_values + index],
-                  std::span(word_).subspan((word_values_ + index) * layout.value_bytes,
-                                           layout.value_bytes));
+      store_slot(layout, head.values[slice * slice_values + index], word_values_ + index, word_);
     }
     word_values_ += slice_values;
     work(1);

@@ -15,7 +15,7 @@ namespace dse::dataflow {
 class UnpackStage : public StageModule {
  public:
   UnpackStage(const sc_core::sc_module_name& name, StageSetup setup, AxiStream& port,
-              const PortLayout& layout, bool is_signed);
+              const PortLayout& layout);
 
  private:
   void run_token(std::int64_t token) override;
@@ -23,7 +23,6 @@ class UnpackStage : public StageModule {
 
   AxiStream& port_;
   const PortLayout& layout_;
-  bool is_signed_;
   std::int64_t spare_count_ = 0;
   std::deque<Raw> spare_values_;
   std::vector<Raw> token_values_;

@@ -17,7 +17,7 @@ void for_each_open_link(Pipeline& pipeline, int layers, const auto& visit) {
     if (index >= layers && index != pipeline.first_output_node()) continue;
     std::vector<Link>& links = pipeline.nodes[index].inputs;
     for (std::size_t port = 0; port < links.size(); ++port) {
-      if (!links[port].is_pinned) visit(links[port], index, port);
+      if (!links[port].is_pinned && !links[port].is_direct) visit(links[port], index, port);
     }
   }
 }
@@ -81,10 +81,13 @@ std::int64_t waiting_pixels(const Link& link) {
 }
 
 Deadlock describe(const Design& design, const Pipeline& pipeline, const std::vector<Wait>& waits) {
-  // To find the depths that the joins need, simulate with those depths left open.
+  // To find the depths that the joins need, simulate with those depths left open. The
+  // advice pins all FIFOs of a join, which then has them all.
   Design opened = design;
   for (LayerHardware& layer : opened.layers) {
-    if (layer.fifo_depths.size() > 1) layer.fifo_depths.clear();
+    if (layer.fifo_depths.size() < 2) continue;
+    layer.fifo_depths.clear();
+    layer.keeps_fifos = true;
   }
   Pipeline sized = build_pipeline(opened);
   size_joins(opened, sized, {paced(estimate(opened, sized).timing.interval)});
@@ -94,6 +97,11 @@ Deadlock describe(const Design& design, const Pipeline& pipeline, const std::vec
     const Link& link = pipeline.nodes[wait.reader].inputs[wait.port];
     const std::string from = node_name(design, pipeline.nodes[link.source]);
     const std::string to = node_name(design, pipeline.nodes[wait.reader]);
+    if (link.is_direct) {
+      deadlock.loop.push_back(fmt::format("{} waits to start together with {}",
+                                          wait.is_full ? from : to, wait.is_full ? to : from));
+      continue;
+    }
     deadlock.loop.push_back(
         wait.is_full ? fmt::format("{} is blocked: the FIFO {} -> {} is full at {} pixels", from,
                                    from, to, link.fifo_pixels())

@@ -33,16 +33,34 @@ void StageModule::enter(StageState state, const StreamFifo* awaited) {
   awaited_ = awaited;
 }
 
+void StageModule::wait_for_input(const WindowGenerator& input) {
+  if (input.is_ready()) return;
+  enter(StageState::Starved, &input.fifo());
+  input.wait_until_ready();
+}
+
 void StageModule::wait_for_room() {
-  for (const StreamFifo* fifo : outputs()) {
-    if (!fifo->is_full()) continue;
+  const auto wait_for = [&](const StreamFifo* fifo) {
+    if (fifo == nullptr || !fifo->is_full()) return;
     enter(StageState::Blocked, fifo);
     fifo->wait_for_room();
-  }
+  };
+  std::ranges::for_each(outputs(), wait_for);
+  wait_for(setup_.skip);
   if (const Cycles pause = setup_.stalls.next(); pause > 0) {
     enter(StageState::Blocked);
     kernel().wait(pause);
   }
+}
+
+void StageModule::send(std::vector<Raw> values, Cycles beat_cycles) {
+  const Stream& output = stage().output;
+  const Cycles drained = kernel().now() + output.pipeline_cycles;
+  Token token{drained + beat_cycles, drained + beat_cycles * output.beats_per_token(),
+              std::move(values)};
+  keep(token.values);
+  for (StreamFifo* fifo : std::span(outputs()).subspan(1)) fifo->push(token);
+  outputs().front()->push(std::move(token));
 }
 
 void StageModule::work(Cycles cycles) {
@@ -67,11 +85,10 @@ void StageModule::keep(std::span<const Raw> values) {
 }
 
 void StageModule::run() {
-  const Stream& output = stage().output;
-  const std::int64_t tokens = output.tokens();
+  const std::int64_t tokens = stage().output.tokens();
   for (std::int64_t frame = 0; frame < setup_.frames; ++frame) {
     for (std::int64_t token = 0; token < tokens; ++token) run_token(token);
-    if (frame == 0) first_frame_end_ = kernel().now() + output.pipeline_cycles;
+    if (frame == 0) first_frame_end_ = kernel().now() + stage().own_pipeline_cycles();
   }
   enter(StageState::Idle);
   has_finished_ = true;

@@ -8,6 +8,7 @@
 #include "models/dataflow/stage.hpp"
 #include "sim/core/stalls.hpp"
 #include "sim/core/timeline.hpp"
+#include "sim/dataflow/window_generator.hpp"
 #include "sim/parts/stream_fifo.hpp"
 
 namespace dse::dataflow {
@@ -21,6 +22,7 @@ struct StageSetup {
   bool has_values = false;
   Stalls stalls;
   bool keeps_values = false;
+  StreamFifo* skip = nullptr;  ///< for the skip that the stage carries, if any
 };
 
 /// A stage's thread and its statistics. A derived class defines the work for one token.
@@ -45,7 +47,10 @@ class StageModule : public sc_core::sc_module {
   virtual void run_token(std::int64_t token) = 0;
 
   void enter(StageState state, const StreamFifo* awaited = nullptr);
+  void wait_for_input(const WindowGenerator& input);
   void wait_for_room();
+  /// Sends a token that begins now to all readers.
+  void send(std::vector<Raw> values, Cycles beat_cycles);
   void work(Cycles cycles);
   /// Records the values of the next token.
   void keep(std::span<const Raw> values);
@@ -53,6 +58,7 @@ class StageModule : public sc_core::sc_module {
   const Kernel& kernel() const { return setup_.kernel; }
   const Stage& stage() const { return setup_.stage; }
   const std::vector<StreamFifo*>& outputs() const { return setup_.outputs; }
+  StreamFifo* skip_fifo() const { return setup_.skip; }
   bool has_values() const { return setup_.has_values; }
 
  private:

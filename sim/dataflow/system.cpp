@@ -38,12 +38,12 @@ class PortHarness {
   }
 
   /// Call this after the run.
-  PortRun result(const FixedFormat& format) const {
+  PortRun result() const {
     if (dma_) ensure(dma_->fault().empty(), dma_->fault());
     PortRun run{dma_ ? dma_->completions() : completions_};
     if (options_.images.empty()) return run;
     run.values = unpack_frames(
-        transfers_.output, format.is_signed,
+        transfers_.output,
         dram_ ? std::span(dram_->contents()).subspan(job_.output_address) : std::span(received_));
     return run;
   }
@@ -123,8 +123,7 @@ Run run_dataflow(const Design& design, const Pipeline& pipeline, const RunOption
   run_with_waveforms(kernel, options.vcd,
                      [&](sc_core::sc_trace_file* file) { accelerator.add_traces(file); });
 
-  const Arithmetic& arithmetic = *design.arithmetic;
-  PortRun output = main_port.result(arithmetic.output_format(design.network().size() - 1));
+  PortRun output = main_port.result();
   Run run{.total_cycles = kernel.now(),
           .completions = std::move(output.completions),
           .nodes = accelerator.node_runs(kernel.now()),
@@ -133,8 +132,7 @@ Run run_dataflow(const Design& design, const Pipeline& pipeline, const RunOption
 
   check_books(pipeline, run, options.frames);
   run.outputs = std::move(output.values);
-  for (const auto& [layer, tap] : taps)
-    run.taps[layer] = tap.result(arithmetic.output_format(layer));
+  for (const auto& [layer, tap] : taps) run.taps[layer] = tap.result();
   run.layers = accelerator.sent_values();
   return run;
 }

@@ -11,6 +11,7 @@ WindowGenerator::WindowGenerator(const sc_core::sc_module_name& name, const Kern
     : sc_module(name),
       kernel_(kernel),
       buffer_(link.buffer),
+      is_direct_(link.is_direct),
       fifo_(fifo),
       order_(order),
       tokens_needed_(buffer_.tokens_needed(0)) {
@@ -31,6 +32,12 @@ bool WindowGenerator::is_ready() const {
 }
 
 void WindowGenerator::wait_until_ready() const {
+  // The stage starts on a direct link's token in the cycle in which its sender does.
+  if (is_direct_) {
+    fifo_.invite();
+    fifo_.wait_for_start();
+    return;
+  }
   if (buffer_.wired) kernel_.wait_until(fifo_.wait_for_completion().last_beat);
   while (!is_ready()) sc_core::wait(became_ready_);
 }

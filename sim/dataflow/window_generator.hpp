@@ -18,6 +18,7 @@ class WindowGenerator : public sc_core::sc_module {
                   StreamFifo& fifo, std::int64_t frames, std::span<const int> order);
 
   const StreamFifo& fifo() const { return fifo_; }
+  bool is_direct() const { return is_direct_; }
   std::int64_t window_values() const;
 
   /// Whether the next group could start in this cycle.
@@ -38,6 +39,7 @@ class WindowGenerator : public sc_core::sc_module {
 
   const Kernel& kernel_;
   const LineBuffer& buffer_;
+  bool is_direct_;
   StreamFifo& fifo_;
   std::span<const int> order_;
   std::vector<Raw> ring_;

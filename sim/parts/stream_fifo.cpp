@@ -10,6 +10,11 @@ void StreamFifo::wait_for_room() const {
   while (is_full()) sc_core::wait(popped_);
 }
 
+void StreamFifo::invite() {
+  invited_tokens_ = 1;
+  popped_.notify();
+}
+
 void StreamFifo::push(Token token) {
   ensure(!is_full(), "a token entered a full FIFO");
   tokens_.push_back(std::move(token));
@@ -35,6 +40,7 @@ const Token& StreamFifo::wait_for_completion() const {
 
 void StreamFifo::pop() {
   tokens_.pop_front();
+  invited_tokens_ = 0;
   change_held(-1);
   popped_.notify();
 }

@@ -20,13 +20,16 @@ struct Token {
 
 /// A bounded FIFO with credits. A sender reserves a token's space before it starts on the token,
 /// and gets the credit back once the token's last beat has left.
+///
+/// One of no capacity is a direct link, which has room only once its reader has invited a token.
 class StreamFifo {
  public:
   StreamFifo(const Kernel& kernel, std::int64_t capacity_tokens)
       : kernel_(kernel), capacity_tokens_(capacity_tokens) {}
 
-  bool is_full() const { return tokens_held_ == capacity_tokens_; }
+  bool is_full() const { return tokens_held_ == capacity_tokens_ + invited_tokens_; }
   void wait_for_room() const;
+  void invite();
   /// A sender that cannot yet tell when its last beat will go finishes the token with `complete`.
   void push(Token token);
   void complete(Cycles last_beat, const std::vector<Raw>& values);
@@ -46,6 +49,7 @@ class StreamFifo {
 
   const Kernel& kernel_;
   std::int64_t capacity_tokens_;
+  std::int64_t invited_tokens_ = 0;
   std::deque<Token> tokens_;
   std::int64_t tokens_held_ = 0;
   std::int64_t peak_tokens_ = 0;

@@ -61,7 +61,7 @@ GRIDS = {
     "cut": grid(WIDTH=[1, 70], IS_CUT=FLAG),
     "delay": grid(WIDTH=[1, 7, 70], CYCLES__CUTS=[(0, 0), (1, 0), (2, 5), (0, 8), (-1, 3)]),
     "dsp_chain": grid(
-        TERMS=[1, 3], WIDE_BITS__NARROW_BITS__OFFSET=[(3, 1, 0), (25, 18, 1 << 17)], PREADDS=FLAG
+        ACCUMULATES=[0, 1], TERMS=[1, 3], WIDE_BITS__NARROW_BITS__OFFSET=[(3, 1, 0), (25, 18, 1 << 17)], PREADDS=FLAG
     ),
     "dsp_multiplier": grid(
         VALUE_BITS__WEIGHT_BITS=[*FACTOR_WIDTHS, (18, 18), (19, 8), (19, 19), (20, 37)],

@@ -24,13 +24,13 @@ namespace {
 
 /// Whether a pinned FIFO at a join is below the depth that is known never to deadlock.
 bool has_shallow_join(const Design& design) {
-  const auto lags = branch_lags(design);
+  const LinkPlans plans = plan_links(design);
   const Pipeline pipeline = build_pipeline(design);
-  for (std::size_t layer = 0; layer < lags.size(); ++layer) {
-    for (std::size_t port = 0; port < lags[layer].size(); ++port) {
+  for (std::size_t layer = 0; layer < plans.size(); ++layer) {
+    for (std::size_t port = 0; port < plans[layer].size(); ++port) {
       const Link& link = pipeline.nodes[layer].inputs[port];
-      if (lags[layer][port].pipeline_cycles > 0 &&
-          link.fifo_tokens < sufficient_fifo_tokens(link.stream, lags[layer][port])) {
+      if (plans[layer][port].lag.pipeline_cycles > 0 &&
+          link.fifo_tokens < sufficient_fifo_tokens(link.stream, plans[layer][port].lag)) {
         return true;
       }
     }

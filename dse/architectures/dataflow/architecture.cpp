@@ -50,13 +50,15 @@ class PipelineDesigner : public Designer {
         found.push_back(layer_options(base, layer++, keys_.folding, own, rules, brief.notes));
       return found;
     };
-    auto options = options_by({.sweep = brief.explores});
+    auto options =
+        options_by({.sweep = brief.explores, .has_variants = brief.explores && variant_count > 1});
     // A study with no other choice is already a design, so a sweep does not vary its pe and simd.
     const auto has_choice = [](const auto& choices) { return choices.size() > 1; };
     if (brief.explores && (variant_count > 1 || std::ranges::any_of(options, has_choice)))
-      options = options_by({.sweep = true, .every_split = true});
+      options = options_by({.sweep = true, .every_split = true, .has_variants = variant_count > 1});
     for (const auto& choices : options) base.layers.push_back(choices.front());
-    return {std::move(base), std::move(options)};
+    const bool chooses_rams = variant_count > 1 || std::ranges::any_of(options, has_choice);
+    return {{std::move(base), std::move(options)}, chooses_rams};
   }
 
   StudyKeys keys_;

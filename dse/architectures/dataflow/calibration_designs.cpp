@@ -119,6 +119,43 @@ Design core_design(const std::shared_ptr<const Board>& board, CoreKind core, int
   return design;
 }
 
+/// A residual block and a global pool with few levels. The block's weights are constants that take
+/// planes, and the other layers accumulate in DSPs or mix them with LUTs.
+Design planes_design(const std::shared_ptr<const Board>& board, int bits, int planes) {
+  Random random(bits);
+  NetworkBuilder builder({6, 6, 3});
+  const auto scaled = [&](int index, std::int64_t highest) {
+    Layer& layer = builder.layer(index);
+    for (int channel = 0; channel < layer.shape.channels; ++channel) {
+      layer.scale.push_back(random.uniform(0.5, 2));
+      layer.shift.push_back(random.uniform(-0.2, 0.2));
+    }
+    layer.quantiser = Quantiser{2.0 / static_cast<double>(highest), 0, highest};
+  };
+  const int fork = builder.conv(6, square(1));
+  builder.conv(6, square(3, 1, 1));
+  builder.add(fork, builder.conv(6, square(3, 1, 1), Activation::None));
+  scaled(builder.conv(24, square(1), Activation::None), planes == 2 ? 3 : 7);
+  builder.pool(op::AveragePool{}, square(6));
+  scaled(builder.dense(8), 3);
+  const LayerHardware serial{.pe = 6, .simd = 54, .core = CoreKind::Digits, .planes = planes};
+  Design design{on_board(board, quantised(builder.build(), bits)),
+                Io::Stream,
+                {{},
+                 {.pe = 3, .core = CoreKind::Accumulating},
+                 serial,
+                 {.pe = 3, .simd = 6, .lut_filters = 1},
+                 {},
+                 {.pe = 2, .simd = 2, .multiplier = MultiplierKind::Lut},
+                 {},
+                 {.pe = 8, .multiplier = MultiplierKind::Lut}}};
+  if (!core_of(CoreKind::Accumulating)
+           .obstacle(block_of(design, fold_matrix(design, 1, design.layers[1])))
+           .empty())
+    design.layers[1].core = CoreKind::Plain;
+  return design;
+}
+
 Design varied_design(int index, const std::shared_ptr<const Board>& board) {
   for (Random random(2000 + index);;) {
     const auto network = random_varied_network(random);
@@ -152,6 +189,8 @@ std::vector<DesignPtr> calibration_designs(const std::shared_ptr<const Board>& b
                                    {CoreKind::Compressor, 3},
                                    {CoreKind::Graph, 6}})
     designs.push_back(any_design(core_design(board, core, bits)));
+  for (const auto& [bits, planes] : {std::pair{6, 2}, {8, 8}})
+    designs.push_back(any_design(planes_design(board, bits, planes)));
   for (int index = 0; DesignPtr & design : designs)
     design = design->with_clock(calibration_clock_mhz(*board, index++));
   return designs;

@@ -45,6 +45,23 @@ std::string folding_text(const Network& network, int index, const LayerHardware&
                      hardware.parallel, text);
 }
 
+struct RamKey {
+  std::string_view name;
+  MemoryKind LayerRams::* kind;
+};
+
+constexpr std::array ram_keys{RamKey{"buffer_memory", &LayerRams::buffers},
+                              RamKey{"table_memory", &LayerRams::tables},
+                              RamKey{"fifo_memory", &LayerRams::fifos}};
+
+/// Most memories are small, so `dataflow:` says LUT RAM, and only the other layers have the key.
+MemoryKind common_kind(const Design& design, const RamKey& key) {
+  const auto is_open = [&](const LayerHardware& layer) {
+    return layer.rams.*key.kind == MemoryKind::Auto;
+  };
+  return std::ranges::any_of(design.layers, is_open) ? MemoryKind::Auto : MemoryKind::Lutram;
+}
+
 std::string layer_text(const Design& design, int index) {
   const Network& network = design.network();
   const Layer& layer = network.layers[index];
@@ -56,8 +73,15 @@ std::string layer_text(const Design& design, int index) {
         folding_text(network, index, hardware), word_for(core_words, hardware.core),
         word_for(multiplier_words, hardware.multiplier), word_for(memory_words, hardware.memory),
         word_for(partition_words, hardware.partition), count_text(hardware.banks), hardware.ports);
+    if (hardware.planes > 1) pairs.push_back(fmt::format("planes: {}", hardware.planes));
+    if (hardware.lut_filters > 0)
+      pairs.push_back(fmt::format("lut_filters: {}", hardware.lut_filters));
   } else if (takes_multiplier(*design.arithmetic, index)) {
     pairs.push_back(fmt::format("multiplier: {}", word_for(multiplier_words, hardware.multiplier)));
+  }
+  for (const RamKey& key : ram_keys) {
+    if (const MemoryKind kind = hardware.rams.*key.kind; kind != common_kind(design, key))
+      pairs.push_back(fmt::format("{}: {}", key.name, word_for(memory_words, kind)));
   }
   if (!layer.inputs.empty()) {
     pairs.push_back("fifo_depth: " + fifo_text(network, layer, hardware.fifo_depths));
@@ -74,6 +98,12 @@ std::string port_lines(const Design& design) {
         fmt::format(", fifo_pipeline_cycles: {}",
                     design.fifo_pipeline_cycles.value_or(build_pipeline(design).pipeline_cycles()));
   }
+  if (dma.packs_values) pairs += ", port_values: packed";
+  if (!design.network().outputs.empty())
+    pairs += fmt::format(", outputs: {}", word_for(outputs_words, design.streams_outputs));
+  for (std::string_view before = ",\n  "; const RamKey& key : ram_keys)
+    pairs += fmt::format("{}{}: {}", std::exchange(before, ", "), key.name,
+                         word_for(memory_words, common_kind(design, key)));
   if (dma.is_absent)
     return fmt::format("dataflow: {{{}, port_bits: {}}}\ndma: none\n", pairs, dma.bus_bits);
   return fmt::format(

@@ -14,6 +14,7 @@ namespace {
 
 constexpr KeyValues counts = integers(1, max_count);
 constexpr KeyValues fifo_depths = or_auto(integers(1, 1 << 24));
+constexpr auto ram_words = std::to_array<Word>({"auto", "bram", "lutram"});
 constexpr auto no_taps = std::to_array<Word>({"none"});
 
 constexpr auto key_table = std::to_array<Key>({
@@ -53,10 +54,14 @@ constexpr auto key_table = std::to_array<Key>({
      "Whether multipliers are built from DSP blocks or from LUTs", "dsp", "dsp, lut"},
     {.name = "dataflow.core",
      .values = one_of(core_words),
-     .help = "How a layer's dot products are built: a multiplier for each product, several "
-             "products in each DSP, a compressor tree, or a graph of adders for constant weights",
+     .help = "How a layer's dot products are built",
      .usual = "plain",
      .swept_in_words = "each that suits the layer and `multiplier`"},
+    {.name = "dataflow.planes",
+     .values = or_all(counts),
+     .help = "The cycles over which a layer with constant weights takes the bits of its values",
+     .usual = "1",
+     .swept_in_words = "`all` where `reuse` is `all`"},
     {.name = "dataflow.memory",
      .values = one_of(memory_words),
      .help = "The kind of RAM that holds a layer's weights",
@@ -69,7 +74,23 @@ constexpr auto key_table = std::to_array<Key>({
     {"dataflow.banks", or_auto(counts),
      "How many banks hold a layer's weights; at most one for each weight", "auto"},
     {"dataflow.ports", integers(1, 2), "The read ports of each bank", "1"},
-    {"dataflow.fifo_depth", fifo_depths, "The depth of the FIFO before a layer, in pixels", "auto"},
+    {.name = "dataflow.buffer_memory",
+     .values = one_of(ram_words),
+     .help = "The kind of RAM in a layer's line buffers",
+     .usual = "auto",
+     .swept_in_words = "`bram`, `lutram`"},
+    {.name = "dataflow.table_memory",
+     .values = one_of(ram_words),
+     .help = "The kind of RAM in a layer's tables and running sums",
+     .usual = "auto",
+     .swept_in_words = "`bram`, `lutram`"},
+    {.name = "dataflow.fifo_memory",
+     .values = one_of(ram_words),
+     .help = "The kind of RAM in the FIFOs after a layer",
+     .usual = "auto",
+     .swept_in_words = "`bram`, `lutram`"},
+    {"dataflow.fifo_depth", fifo_depths,
+     "The depth of the FIFO before a layer, in pixels. `auto` leaves it out where it can", "auto"},
     {.name = "dataflow.output_fifo_depth",
      .values = fifo_depths,
      .help = "The depth of the FIFO after the last layer, in pixels",
@@ -79,6 +100,13 @@ constexpr auto key_table = std::to_array<Key>({
      "a faster clock makes them deeper, the FIFOs grow to match"},
     {"dataflow.port_bits", bus_bits_key.values, "The width of the stream ports, with `dma: none`",
      "64"},
+    {"dataflow.port_values", single(one_of(port_values_words)),
+     "Whether a value at a port takes whole bytes, or the fewest bits that are a power of two",
+     "bytes"},
+    {"dataflow.outputs", single(one_of(outputs_words)),
+     "Whether a model's outputs of unlike sizes are put together whole before they leave, or "
+     "streamed in turn",
+     "streamed"},
     dma_section_key,
     bus_bits_key,
     {.name = "dma.frames_per_transfer",
@@ -91,7 +119,9 @@ constexpr auto key_table = std::to_array<Key>({
      "auto"},
     dram_latency_key,
     host_call_key,
-    {.name = "layers.NAME.reuse", .values = or_all(counts), .supersedes = "pe, simd"},
+    {.name = "layers.NAME.reuse",
+     .values = or_all(counts),
+     .supersedes = "pe, simd, planes, lut_filters"},
     {.name = "layers.NAME.pe",
      .values = counts,
      .help = "How many of a layer's filters are computed side by side",
@@ -106,10 +136,17 @@ constexpr auto key_table = std::to_array<Key>({
      .values = one_of(multiplier_words),
      .scope = LayerScope::All},
     {"layers.NAME.core", one_of(core_words)},
+    {"layers.NAME.planes", or_all(counts)},
+    {.name = "layers.NAME.lut_filters",
+     .values = integers(0, max_count),
+     .help = "How many of the `pe` filters are built from LUTs, beside a core of DSPs"},
     {"layers.NAME.memory", one_of(memory_words)},
     {"layers.NAME.partition", one_of(partition_words)},
     {"layers.NAME.banks", or_auto(counts)},
     {"layers.NAME.ports", integers(1, 2)},
+    {.name = "layers.NAME.buffer_memory", .values = one_of(ram_words), .scope = LayerScope::All},
+    {.name = "layers.NAME.table_memory", .values = one_of(ram_words), .scope = LayerScope::All},
+    {.name = "layers.NAME.fifo_memory", .values = one_of(ram_words), .scope = LayerScope::All},
     {.name = "layers.NAME.fifo_depth",
      .values = or_by_layer(fifo_depths),
      .help = "The depth of the FIFO before the layer, in pixels. A join may give a depth for each "
@@ -125,10 +162,14 @@ FoldingKeys read_folding(const Board& board, const auto& read) {
   read(keys.convolution, "convolution");
   read(keys.multiplier, "multiplier");
   read(keys.core, "core");
+  read(keys.planes, "planes");
   read(keys.memory, "memory");
   read(keys.partition, "partition");
   read(keys.banks, "banks");
   read(keys.ports, "ports");
+  read(keys.buffer_memory, "buffer_memory");
+  read(keys.table_memory, "table_memory");
+  read(keys.fifo_memory, "fifo_memory");
   check_memories(keys.memory, board);
   return keys;
 }
@@ -143,7 +184,8 @@ StageKeys read_stage(Study& study, KeyReader& reader, const LayerKeys& layer) {
                  reader.choice<std::int64_t>(layer, "pe"),
                  reader.choice<std::int64_t>(layer, "simd"),
                  {},
-                 layer.location};
+                 layer.location,
+                 reader.choice<int>(layer, "lut_filters")};
   const Setting* depths = layer.section.find("fifo_depth");
   if (depths == nullptr || depths->kind != Setting::Kind::Map) {
     keys.folding.fifo_depth = read_choice(depths, read_fifo_depth);
@@ -167,6 +209,8 @@ std::vector<Design> read_ports(const Study& study, KeyReader& reader, const Choi
   const auto bus_bits = study.has_dma ? reader.choice<int>(bus_bits_key.name) : port_bits;
   if (port_bits.given() && port_bits.values != bus_bits.values_or(bus_bits.usual))
     port_bits.origin.refuse("is for `dma: none`; behind a DMA, the ports have `dma.bus_bits`");
+  const auto packs_values = reader.choice<bool>("dataflow.port_values");
+  const auto streams_outputs = reader.choice<bool>("dataflow.outputs");
   const auto frames = reader.choice<int>("dma.frames_per_transfer");
   const auto length_bits = reader.choice<int>("dma.length_bits");
   const auto latency_cycles = reader.choice<int>(dram_latency_key.name);
@@ -180,9 +224,14 @@ std::vector<Design> read_ports(const Study& study, KeyReader& reader, const Choi
     odometer.set(design.dma.host_call_us, host_call_us);
     if (fifo_depth.values.size() == 1) design.output_fifo_depth = fifo_depth.values.front();
     odometer.set(design.output_fifo_depth, output_fifo_depth);
-    // A design that a sweep wrote without this key is taken to be sized for the shallowest
-    // pipelines.
-    if (!study.provenance.model_hash.empty()) design.fifo_pipeline_cycles = 0;
+    // A design that a sweep wrote without these keys has FIFOs that were sized for the shallowest
+    // pipelines, and for whole outputs.
+    if (!study.provenance.model_hash.empty()) {
+      design.fifo_pipeline_cycles = 0;
+      design.streams_outputs = false;
+    }
+    odometer.set(design.dma.packs_values, packs_values);
+    if (streams_outputs.given()) design.streams_outputs = streams_outputs.values.front();
     reader.read("dataflow.fifo_pipeline_cycles", design.fifo_pipeline_cycles);
     return design;
   });

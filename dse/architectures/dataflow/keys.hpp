@@ -8,7 +8,11 @@
 namespace dse::dataflow {
 
 inline constexpr auto partition_words = std::to_array<Word>({"cyclic", "block", "complete"});
-inline constexpr auto core_words = std::to_array<Word>({"plain", "packed", "compressor", "graph"});
+inline constexpr auto core_words =
+    std::to_array<Word>({"plain", "packed", "compressor", "graph", "digits", "accumulating"});
+
+inline constexpr auto port_values_words = std::to_array<Word>({"bytes", "packed"});
+inline constexpr auto outputs_words = std::to_array<Word>({"whole", "streamed"});
 
 std::span<const Key> keys();
 
@@ -19,11 +23,15 @@ struct FoldingKeys {
   Choice<Convolution> convolution;
   Choice<MultiplierKind> multiplier;
   Choice<CoreKind> core;
+  Choice<std::int64_t> planes;
   Choice<MemoryKind> memory;
   Choice<Partition> partition;
   Choice<std::int64_t> banks;
   Choice<int> ports;
   Choice<int> fifo_depth;
+  Choice<MemoryKind> buffer_memory;
+  Choice<MemoryKind> table_memory;
+  Choice<MemoryKind> fifo_memory;
 };
 
 /// The candidate depths of the FIFO that comes from one feeding layer.
@@ -40,6 +48,7 @@ struct StageKeys {
   Choice<std::int64_t> simd;
   std::vector<FeederDepth> feeder_depths;
   Location location;
+  Choice<int> lut_filters;
 };
 
 struct StudyKeys {

@@ -9,7 +9,7 @@
 #include <map>
 #include <set>
 
-#include "models/dataflow/cores/core.hpp"
+#include "dse/architectures/dataflow/core_options.hpp"
 #include "models/dataflow/folding.hpp"
 #include "models/support/integers.hpp"
 
@@ -25,6 +25,12 @@ Counts widen(const std::vector<int>& values) { return {values.begin(), values.en
 
 bool contains(const Counts& values, std::int64_t value) {
   return std::ranges::find(values, value) != values.end();
+}
+
+Counts reuses_of(const std::map<std::int64_t, std::vector<Split>>& splits) {
+  Counts found;
+  for (const auto& [reuse, ways] : splits) found.push_back(reuse);
+  return found;
 }
 
 /// Takes the lower value on a tie, since `legal` ascends.
@@ -54,8 +60,13 @@ class LayerExpander {
       own_.folding.multiplier.origin.refuse(
           fmt::format("{} has no multipliers in these formats; remove this key", layer_.name));
     }
-    if (layer_.multiplies()) options = with_cores(with_storage(options));
-    vary(options, &LayerHardware::fifo_depths, fifo_depths());
+    if (layer_.multiplies())
+      options = with_cores(base_, index_, with_storage(options), core_keys(), rules_, notes_);
+    vary(options, &LayerHardware::rams, rams());
+    const std::vector<std::vector<int>> depths = fifo_depths();
+    vary(options, &LayerHardware::fifo_depths, depths);
+    // The search needs to know for all of a layer's options at once whether it has its FIFOs.
+    vary(options, &LayerHardware::keeps_fifos, {depths.size() > 1});
     std::ranges::sort(options);
     options.erase(std::unique(options.begin(), options.end()), options.end());
     return options;
@@ -142,6 +153,12 @@ class LayerExpander {
     return widen(legal_parallel(work(datapath), base_.io));
   }
 
+  bool takes_every_reuse() const {
+    const Choice<std::int64_t>& reuse = key(&FoldingKeys::reuse);
+    return rules_.every_split && !own_.pe.given() && !own_.simd.given() &&
+           (reuse.all || !reuse.given());
+  }
+
   /// Lists the splits that the layer's own pe and simd allow, by their reuse and with the widest
   /// simd first. They have a partial fold where those keys ask for it, or a sweep takes every
   /// reuse.
@@ -152,10 +169,7 @@ class LayerExpander {
       for (const std::int64_t simd : own_.simd.values_or(widen(divisors(matrix.inputs))))
         found.push_back({static_cast<int>(pe), static_cast<int>(simd)});
     }
-    const Choice<std::int64_t>& reuse = key(&FoldingKeys::reuse);
-    if (rules_.every_split && !own_.pe.given() && !own_.simd.given() &&
-        (reuse.all || !reuse.given()))
-      std::ranges::copy(partial_splits(matrix), std::back_inserter(found));
+    if (takes_every_reuse()) std::ranges::copy(partial_splits(matrix), std::back_inserter(found));
 
     std::ranges::stable_sort(found, std::greater(), &Split::simd);
     std::map<std::int64_t, std::vector<Split>> by_reuse;
@@ -167,11 +181,7 @@ class LayerExpander {
   }
 
   /// Lists the legal values that are compatible with the layer's own pe and simd.
-  Counts legal_reuses(Datapath datapath) const {
-    Counts found;
-    for (const auto& [reuse, ways] : allowed_splits(datapath)) found.push_back(reuse);
-    return found;
-  }
+  Counts legal_reuses(Datapath datapath) const { return reuses_of(allowed_splits(datapath)); }
 
   /// A layer's own value has to be legal on one of its datapaths.
   void require_legal(const Choice<std::int64_t>& own, const std::set<Datapath>& paths,
@@ -213,8 +223,7 @@ class LayerExpander {
                            datapath == Datapath::Winograd ? " with winograd" : ""));
   }
 
-  Counts reuses(Datapath datapath) {
-    Counts legal = legal_reuses(datapath);
+  Counts reuses(Counts legal, Datapath datapath) {
     const bool follows_split = own_.pe.given() && own_.simd.given() && !own_.folding.reuse.given();
     if (legal.empty() || follows_split) return legal;
     return factors(&FoldingKeys::reuse, legal, rules_.sweep ? legal : Counts{legal.back()},
@@ -241,7 +250,7 @@ class LayerExpander {
     for (const Datapath path : paths) {
       const Counts groups = parallels(path);
       auto splits = allowed_splits(path);
-      for (const std::int64_t reuse : reuses(path)) {
+      for (const std::int64_t reuse : reuses(reuses_of(splits), path)) {
         std::vector<Split>& ways = splits[reuse];
         if (!rules_.every_split && !is_split) ways.resize(1);
         for (const Split& split : ways) {
@@ -262,41 +271,20 @@ class LayerExpander {
 
   // Cores.
 
-  /// Gives each option each of the cores that can build it. A core that is not plain has its own
-  /// kind of multiplier, and `multiplier` is then only about the layer's activation.
-  Options with_cores(const Options& plain) {
-    const Choice<CoreKind>& choice = key(&FoldingKeys::core);
-    if (!base_.arithmetic->is_fixed() || (!choice.given() && !rules_.every_split)) return plain;
-    const std::vector<CoreKind> kinds = choice.values_or({core_kinds.begin(), core_kinds.end()});
-    const std::vector<MultiplierKind> multipliers = multiplier_kinds();
-    const bool scales = scales_in_dsps(*base_.arithmetic, index_);
-    Options options;
-    std::map<CoreKind, std::string_view> obstacles;
-    for (LayerHardware option : plain) {
-      const Block block = block_of(base_, fold_matrix(base_, index_, option));
-      for (const CoreKind kind : kinds) {
-        const Core& core = core_of(kind);
-        const MultiplierKind own_kind = core.multiplier.value_or(option.multiplier);
-        const bool is_listed = std::ranges::count(multipliers, own_kind) > 0;
-        const bool is_duplicate = is_listed && own_kind != option.multiplier && !scales;
-        if (is_duplicate || !(is_listed || choice.given())) continue;
-        option.core = kind;
-        if (const std::string_view why = core.obstacle(block); !why.empty())
-          obstacles[kind] = why;
-        else if (choice.given() || core.is_promising(block))
-          options.push_back(option);
-      }
-    }
-    if (!options.empty()) return options;
+  CoreKeys core_keys() {
+    return {key(&FoldingKeys::core), own_.folding.core.given(), multiplier_kinds(), planes(),
+            own_.folding.planes,     own_.lut_filters};
+  }
 
-    const auto& [kind, why] = *obstacles.begin();
-    const Word word = core_words[static_cast<std::size_t>(kind)];
-    if (own_.folding.core.given())
-      choice.origin.refuse(fmt::format("{} cannot build {} with weights of {} bits: {}; use plain",
-                                       word, layer_.name,
-                                       base_.arithmetic->layers[index_].weights.bits, why));
-    notes_.add(fmt::format("the plain core takes the place of {} ({})", word, why), layer_.name);
-    return plain;
+  Counts legal_plane_counts(Datapath /*datapath*/) const {
+    return widen(legal_planes(base_, index_));
+  }
+
+  Counts planes() {
+    require_legal(own_.folding.planes, {Datapath::Im2col}, &LayerExpander::legal_plane_counts);
+    const Counts legal = legal_plane_counts(Datapath::Im2col);
+    const bool takes_all = takes_every_reuse() && !key(&FoldingKeys::core).given();
+    return factors(&FoldingKeys::planes, legal, takes_all ? legal : Counts{1}, Datapath::Im2col);
   }
 
   std::vector<MultiplierKind> multiplier_kinds() const {
@@ -306,10 +294,11 @@ class LayerExpander {
 
   // Memories and FIFOs.
 
-  /// A bank holds at least one weight.
-  std::vector<int> banks(Datapath datapath) {
-    const Workload matrix = work(datapath);
-    const std::int64_t weights = std::int64_t{matrix.inputs} * matrix.outputs * matrix.positions;
+  /// A bank holds at least one weight, or one of the zeros of a partial fold.
+  std::vector<int> banks(const LayerHardware& folding) {
+    const Workload matrix = work(folding.datapath);
+    const std::int64_t weights =
+        matrix.reuse(folding.pe, folding.simd) * folding.pe * folding.simd * matrix.positions;
     const Choice<std::int64_t>& choice = key(&FoldingKeys::banks);
     std::vector<int> found;
     for (const std::int64_t count : choice.values_or({0})) {
@@ -317,7 +306,7 @@ class LayerExpander {
         choice.origin.refuse(fmt::format("{} is not legal for {}; the legal values are 1 to {}",
                                          count, layer_.name, weights));
       }
-      if (count > weights) note_move(choice.origin, count, weights, datapath);
+      if (count > weights) note_move(choice.origin, count, weights, folding.datapath);
       found.push_back(static_cast<int>(std::min(count, weights)));
     }
     return found;
@@ -337,7 +326,7 @@ class LayerExpander {
         Options stored{folding};
         stored.front().partition = partition;
         vary(stored, &LayerHardware::memory, memories());
-        vary(stored, &LayerHardware::banks, banks(folding.datapath));
+        vary(stored, &LayerHardware::banks, banks(folding));
         vary(stored, &LayerHardware::ports, key(&FoldingKeys::ports).values_or({1}));
         // Constants in logic have no memory to choose.
         if (partition == Partition::Complete) stored.resize(1);
@@ -345,6 +334,20 @@ class LayerExpander {
       }
     }
     return options;
+  }
+
+  /// A sweep chooses the kinds that are left open; see search/ram_choice.hpp.
+  std::vector<LayerRams> rams() const {
+    std::vector<LayerRams> found;
+    for (const MemoryKind buffers :
+         key(&FoldingKeys::buffer_memory).values_or({MemoryKind::Auto})) {
+      for (const MemoryKind tables :
+           key(&FoldingKeys::table_memory).values_or({MemoryKind::Auto})) {
+        for (const MemoryKind fifos : key(&FoldingKeys::fifo_memory).values_or({MemoryKind::Auto}))
+          found.push_back({buffers, tables, fifos});
+      }
+    }
+    return found;
   }
 
   std::vector<std::vector<int>> fifo_depths() const {

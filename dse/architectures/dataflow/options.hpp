@@ -11,8 +11,9 @@
 namespace dse::dataflow {
 
 struct OptionRules {
-  bool sweep = false;        ///< whether left-out keys take a range, or the smallest hardware
-  bool every_split = false;  ///< whether a reuse factor takes each pe and simd, or the widest simd
+  bool sweep = false;         ///< whether left-out keys take a range, or the smallest hardware
+  bool every_split = false;   ///< whether a reuse factor takes each pe and simd, or the widest simd
+  bool has_variants = false;  ///< whether the sweep has other precisions or settings too
 };
 
 /// Lists the legal hardware for one layer of `base`: at least one option, distinct and sorted. The

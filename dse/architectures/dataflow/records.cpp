@@ -25,6 +25,8 @@ Json node_json(const Design& design, const Node& node, const NodeFigures& figure
                   {"pe", stage.choice.pe},
                   {"simd", stage.choice.simd},
                   {"core", word_for(core_words, stage.choice.core)},
+                  {"planes", stage.choice.planes},
+                  {"lut_filters", stage.choice.lut_filters},
                   {"multipliers", stage.multipliers()}});
   }
   entry["fifos"] = Json::array();
@@ -76,8 +78,9 @@ Json simulation_json(const Simulation& simulation, const Pipeline& pipeline) {
     Json& entry = node_entry(object, simulation.design, index);
     entry.update(activity_json(run.activity));
     for (std::size_t port = 0; port < run.fifo_peak_tokens.size(); ++port) {
+      const Link& link = pipeline.nodes[index].inputs[port];
       entry["fifos"][port]["peak_pixels"] =
-          run.fifo_peak_tokens[port] * pipeline.nodes[index].inputs[port].stream.beat.pixels();
+          link.is_direct ? 0 : run.fifo_peak_tokens[port] * link.stream.beat.pixels();
     }
   }
   return object;

@@ -5,6 +5,8 @@
 
 #include "dse/architectures/dataflow/any_design.hpp"
 #include "dse/architectures/dataflow/search/explore.hpp"
+#include "dse/architectures/dataflow/search/option_costs.hpp"
+#include "dse/architectures/dataflow/search/ram_choice.hpp"
 #include "dse/architectures/own_space.hpp"
 #include "dse/search/exploration.hpp"
 #include "dse/search/uniform.hpp"
@@ -15,19 +17,25 @@
 namespace dse::dataflow {
 namespace {
 
-/// Drops the options of multiplying layers that miss the clock or only just meet it, unless a layer
-/// has no other.
-DesignSpace within_clock(DesignSpace space) {
+/// Drops the options of multiplying layers that miss the clock or only just meet it, and then those
+/// that alone overrun the board, unless a layer has no other.
+DesignSpace within_reach(DesignSpace space) {
   constexpr double least_margin = 1.08;
   const Design& base = space.base;
   const double least_mhz = base.clock_mhz * (base.seeks_clock ? 1 : least_margin);
+  const OptionCosts costs = option_costs(space);
+  const auto flaws = [&, available = budget(base)](const OptionCost& cost) {
+    return std::pair(cost.fmax_mhz < least_mhz,
+                     worst_excess(cost.resources, available).has_value());
+  };
   for (int layer = 0; layer < base.network().size(); ++layer) {
-    if (!base.network().layers[layer].multiplies()) continue;
-    std::vector<LayerHardware> fast = space.options[layer];
-    std::erase_if(fast, [&](const LayerHardware& option) {
-      return make_matrix_stage(base, layer, option).cuts.slowest.fmax_mhz() < least_mhz;
-    });
-    if (!fast.empty()) space.options[layer] = std::move(fast);
+    if (costs[layer].empty()) continue;
+    const auto fewest = flaws(std::ranges::min(costs[layer], {}, flaws));
+    std::vector<LayerHardware> kept;
+    for (std::size_t option = 0; option < costs[layer].size(); ++option) {
+      if (flaws(costs[layer][option]) == fewest) kept.push_back(space.options[layer][option]);
+    }
+    space.options[layer] = std::move(kept);
   }
   return space;
 }
@@ -42,7 +50,7 @@ class Pipelines : public SpaceOf<DesignSpace> {
 
   Exploration explore(const Variant& variant, const Limits& limits,
                       const ReportFraction& report) const override {
-    DesignSpace space = within_clock(own());
+    DesignSpace space = within_reach(own());
     SearchResult found = dataflow::explore(space, report);
     // A design with less margin may still fit, or show that the clock is what stands in the way.
     if (found.nearest_miss && space.size() < size()) {
@@ -70,8 +78,9 @@ class Pipelines : public SpaceOf<DesignSpace> {
     const auto rank = [&](const LayerHardware& option) {
       const std::int64_t reuse =
           workload(base.network(), layer, option.datapath).reuse(option.pe, option.simd);
-      return std::tuple(option.datapath, option.parallel, std::abs(reuse - wanted_reuse), reuse,
-                        option.multiplier, option.core, -option.simd);
+      return std::tuple(option.planes, option.lut_filters, option.datapath, option.parallel,
+                        std::abs(reuse - wanted_reuse), reuse, option.multiplier, option.core,
+                        -option.simd);
     };
     const auto share = [&](const LayerHardware& option) {
       return board_share(*base.board, stage_cost(base, make_matrix_stage(base, layer, option)));
@@ -83,6 +92,14 @@ class Pipelines : public SpaceOf<DesignSpace> {
 };
 
 }  // namespace
+
+Design DesignSpace::design_of(const std::vector<int>& chosen) const {
+  const auto codes = chosen.begin() + std::ssize(options);
+  Design design = LayerSpace::design_of({chosen.begin(), codes});
+  for (auto code = codes; chooses_rams && code != chosen.end(); ++code)
+    settle_rams(design.layers[code - codes].rams, *code);
+  return design;
+}
 
 SpacePtr any_space(DesignSpace space, bool chooses_frames) {
   return std::make_shared<Pipelines>(std::move(space), chooses_frames);

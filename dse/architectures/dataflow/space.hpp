@@ -6,7 +6,14 @@
 
 namespace dse::dataflow {
 
-using DesignSpace = LayerSpace<Design>;
+struct DesignSpace : LayerSpace<Design> {
+  /// The search settles the kinds of RAM that the options leave open. They are not options, because
+  /// each bears on only a part of a layer's cost, and can be chosen apart from the others.
+  bool chooses_rams = false;
+
+  /// `chosen` has an option for each layer, and may go on with the `ram_code` of each.
+  Design design_of(const std::vector<int>& chosen) const;
+};
 
 inline Candidate evaluate(const DesignSpace& space, std::vector<int> options) {
   const Figures figures = estimate(space.design_of(options));

@@ -67,7 +67,8 @@ std::string figures_summary(const Design& design, const Pipeline& pipeline, cons
                                    with_commas(node.interval)};
     if (stage.weights) {
       cells[1] = datapath_name(design, stage);
-      cells[2] = with_commas(stage.reuse());
+      cells[2] = stage.choice.planes > 1 ? fmt::format("{} planes", stage.choice.planes)
+                                         : with_commas(stage.reuse());
       cells[3] =
           fmt::format("{} x {} x {}", stage.choice.parallel, stage.choice.pe, stage.choice.simd);
     }
@@ -103,6 +104,7 @@ std::string activity_summary(const Simulation& simulation, const Pipeline& pipel
     std::vector<std::string> fifos;
     for (std::size_t port = 0; port < node.inputs.size(); ++port) {
       const Link& link = node.inputs[port];
+      if (link.is_direct) continue;
       fifos.push_back(fmt::format(
           "{} of {}{}", run.fifo_peak_tokens[port] * link.stream.beat.pixels(), link.fifo_pixels(),
           node.inputs.size() > 1

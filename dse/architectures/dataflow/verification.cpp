@@ -53,6 +53,8 @@ void describe_hang(const Design& design, const Pipeline& pipeline, const BenchRu
     const Stream& output = pipeline.nodes[node].stage.output;
     const std::int64_t beats = result.frames * output.tokens() * output.beats_per_token();
     if (stage.beats >= beats || pipeline.nodes[node].stage.kind == StageKind::Pack) continue;
+    // A stage on a direct link has no start of its own, so its sender tells why both stand still.
+    if (pipeline.nodes[node].direct_input() != nullptr) continue;
     if (stage.has_input || !result.stalled_node) result.stalled_node = node;
     states.push_back(fmt::format("  {} {} after {} of {} beats",
                                  node_name(design, pipeline.nodes[node]),

@@ -52,18 +52,18 @@ std::string tap_dma(int layer) { return fmt::format("dma_tap{}", layer); }
 Settings port_settings(const DesignBase& design, int index, const std::string& dma) {
   const Layer& layer = design.network().layers[index];
   const PortLayout layout = memory_layout(design, index);
-  return {
+  Settings settings{
       {"layer", layer.name},
       {"dma", dma},
       {"shape", layer.layout.dimensions},
       {"order", layer.layout.order.empty() ? identity_picks(layer.shape.size())
                                            : layer.layout.order.table()},
-      {"dtype", fmt::format("<{}{}", design.arithmetic->output_format(index).is_signed ? 'i' : 'u',
-                            layout.value_bytes)},
       {"frame_bytes", layout.frame_bytes()},
       {"step", port_step(*design.arithmetic, index)},
       {"channel_scales",
        index == 0 || layer.units.common_scale() ? std::vector<double>{} : layer.units.scale}};
+  settings.update(describe_slots(layout));
+  return settings;
 }
 
 std::string driver_settings(const DesignBase& design, const Transfers& transfers,

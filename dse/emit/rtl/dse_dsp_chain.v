@@ -1,20 +1,25 @@
 `default_nettype none
 
-// OFFSET plus the sum of TERMS signed products, in a cascade of DSP blocks. Each multiplies a field by a factor;
+// `start_i` plus the sum of TERMS signed products, in a cascade of DSP blocks. Each multiplies a field by a factor;
 // with PREADDS its pre-adder first takes a borrow from the field. The cascade has no register before its end, so
 // all operands enter together. The latency is three cycles, or four with PREADDS.
+//
+// If it ACCUMULATES, the products are added to the previous sum instead, unless `restarts_i` is high. That flag and
+// `start_i` come two cycles before their sum.
 (* keep_hierarchy = "yes", use_dsp = "yes" *)
 module dse_dsp_chain #(
     parameter integer TERMS = 2,
     parameter integer WIDE_BITS = 27,
     parameter integer NARROW_BITS = 18,
     parameter PREADDS = 1'b1,
-    parameter [47:0] OFFSET = 48'd0
+    parameter ACCUMULATES = 1'b0
 ) (
     input  wire                         clk_i,
     input  wire [  TERMS*WIDE_BITS-1:0] fields_i,
     input  wire [  TERMS*WIDE_BITS-1:0] borrows_i,
     input  wire [TERMS*NARROW_BITS-1:0] factors_i,
+    input  wire [                 47:0] start_i,
+    input  wire                         restarts_i,
     output wire [                 47:0] sum_o
 );
   // A broken rule stops elaboration, at a missing module that is named after the rule.
@@ -25,6 +30,10 @@ module dse_dsp_chain #(
       a_product_must_fit_in_48_bits i_error ();
     end
   endgenerate
+
+  reg [47:0] start;
+  reg restarts;
+  always @(posedge clk_i) {start, restarts} <= {start_i, restarts_i || !ACCUMULATES};
 
   genvar term;
   generate
@@ -43,7 +52,7 @@ module dse_dsp_chain #(
 
       wire [47:0] sum;
       if (term == 0) begin : g_first
-        assign sum = OFFSET + product;
+        assign sum = (restarts ? start : sum_o) + product;
       end else begin : g_later
         assign sum = g_block[term-1].sum + product;
       end

@@ -177,12 +177,10 @@ class DumpReader {
     const Bytes bytes(text.begin(), text.end());
     const PortLayout layout = memory_layout(design_, layer);
     Dump& dump = dump_of(layer, file);
-    for (std::int64_t at = 0; at + layout.value_bytes <= std::ssize(bytes);
-         at += layout.value_bytes) {
-      if (at % layout.frame_bytes() >= layout.values * layout.value_bytes) continue;
-      dump.values.push_back(
-          static_cast<double>(load_value(std::span(bytes).subspan(at, layout.value_bytes),
-                                         design_.arithmetic->output_format(layer).is_signed)));
+    const std::int64_t frame_slots = 8 * layout.frame_bytes() / layout.slot_bits;
+    for (std::int64_t slot = 0; slot < 8 * std::ssize(bytes) / layout.slot_bits; ++slot) {
+      if (slot % frame_slots < layout.values)
+        dump.values.push_back(static_cast<double>(load_slot(layout, slot, bytes)));
     }
     dump.order = DumpOrder::ChannelsLast;
     dump.are_codes = true;

@@ -1,12 +1,7 @@
 #include "models/dataflow/cores/compressor.hpp"
 
-#include <algorithm>
-#include <bit>
-#include <numeric>
-
 #include "models/device/operator_cuts.hpp"
 #include "models/device/tally_pieces.hpp"
-#include "models/layers/checked.hpp"
 
 namespace dse::dataflow {
 namespace {
@@ -15,7 +10,6 @@ constexpr std::uint8_t and_truth = 0b1000;
 constexpr std::uint8_t xor_truth = 0b0110;
 constexpr std::uint8_t value_truth = 0b1010;
 constexpr std::uint8_t weight_truth = 0b1100;
-constexpr int count_bits = 3;
 
 /// Rows of Booth's recoding are smaller from about here on.
 constexpr std::size_t most_promising_gates = 16;
@@ -62,44 +56,10 @@ Product product_of(const Block& block) {
   return product;
 }
 
-void raise(Heights& heap, int first_column, int columns, int bits) {
-  if (bits == 0 || columns == 0) return;
-  heap.resize(std::max<std::size_t>(heap.size(), first_column + columns));
-  for (int column = first_column; column < first_column + columns; ++column) heap[column] += bits;
-}
-
-Heights counted(const Heights& heap) {
-  Heights next;
-  for (int column = 0; column < std::ssize(heap); ++column) {
-    raise(next, column, count_bits, heap[column] / counter_inputs);
-    raise(next, column, 1, heap[column] % counter_inputs);
-  }
-  return next;
-}
-
-void add_rows(CompressorTree& tree) {
-  const Heights& heap = tree.heaps.back();
-  std::vector<Addend> addends;
-  for (int row = 0; row < std::ranges::max(heap); ++row) {
-    Wide most = 0;
-    for (int column = 0; column < std::ssize(heap); ++column)
-      most |= Wide{heap[column] > row} << column;
-    const int shift = trailing_zeros(most);
-    addends.push_back({tree.adders.add_input({0, most >> shift}).node, shift});
-  }
-  if (tree.offset != 0) {
-    const int shift = trailing_zeros(tree.offset);
-    addends.push_back(
-        {tree.adders.add_input({tree.offset >> shift, tree.offset >> shift}).node, shift});
-  }
-  tree.adders.add_output(addends);
-}
-
-std::int64_t bits_in(const Heights& heap) { return std::reduce(heap.begin(), heap.end()); }
-
 std::string_view compressor_obstacle(const Block& block) {
   if (block.casts_products()) return casts_obstacle;
-  if (block.is_constant) return "its weights are constants, which `graph` builds from less";
+  if (block.is_constant)
+    return "its weights are constants, which `graph` and `digits` build from less";
   if (block.widths.value_bits * block.widths.weight_bits > most_gates)
     return "its operands are too wide for a gate on each pair of bits";
   return "";
@@ -110,47 +70,45 @@ bool is_compressor_promising(const Block& block) {
 }
 
 void cut_compressor(const Block& block, Pipeliner& pipeline, CoreCuts& cuts) {
-  const CompressorTree tree = compressor_tree(block);
-  for (int level = 0; level < std::ssize(tree.heaps); ++level) {
-    pipeline.add({"compressor tree", pipeline.delays().lut_ns});
-    pipeline.allow_cut(cuts.multiply, level);
-  }
-  pipe_graph(pipeline, cuts.tree, measure_levels(tree.adders));
+  cut_heaps(compressor_tree(block).heaps, pipeline, cuts);
 }
 
 Tally compressor_tally(const Block& block, const CoreCuts& cuts) {
-  const CompressorTree tree = compressor_tree(block);
+  const BitHeaps heaps = compressor_tree(block).heaps;
   Tally tally{.part = Part::CompressorCore};
-  std::int64_t luts = bits_in(tree.heaps.front());
-  for (int level = 0; const Heights& heap : tree.heaps) {
-    if (is_cut(cuts.multiply, level++)) tally.add(Term::ProductFfs, block.dots() * bits_in(heap));
-    if (level == std::ssize(tree.heaps)) break;
-    for (const int height : heap) luts += std::int64_t{height / counter_inputs} * count_bits;
-  }
-  tally.add(Term::MultiplierLuts, block.dots() * luts);
-  add_graphs(tally, block.dots(), measure_levels(tree.adders), cuts.tree);
+  tally.add(Term::MultiplierLuts, block.dots() * heaps.level_bits.front());
+  add_heaps(tally, block.dots(), heaps, cuts);
   return tally;
 }
 
 }  // namespace
 
 CompressorTree compressor_tree(const Block& block) {
-  const int lut_inputs = block.board().family->delays.lut_inputs;
+  const int gates_in_a_lut = block.board().family->delays.lut_inputs / 2;
   Product product = product_of(block);
-  CompressorTree tree{.gates = std::move(product.gates),
-                      .gates_in_a_lut = lut_inputs / 2,
-                      .offset = product.offset * block.terms};
-  Heights& first = tree.heaps.emplace_back();
-  for (const Gate& gate : tree.gates) {
-    raise(first, gate.column, ceil_log2(tree.gates_in_a_lut + 1),
-          block.terms / tree.gates_in_a_lut);
-    raise(first, gate.column, ceil_log2(block.terms % tree.gates_in_a_lut + 1), 1);
+  Heights first;
+  for (const Gate& gate : product.gates) {
+    raise(first, gate.column, ceil_log2(gates_in_a_lut + 1), block.terms / gates_in_a_lut);
+    raise(first, gate.column, ceil_log2(block.terms % gates_in_a_lut + 1), 1);
   }
-  // In smaller LUTs a counter removes fewer bits than an adder of its size does.
-  while (lut_inputs >= counter_inputs && std::ranges::max(tree.heaps.back()) >= counter_inputs)
-    tree.heaps.push_back(counted(tree.heaps.back()));
-  add_rows(tree);
-  return tree;
+  return {std::move(product.gates), gates_in_a_lut,
+          compressed({{{first}, product.offset * block.terms}}, has_counters(block.board()))};
+}
+
+void cut_heaps(const BitHeaps& heaps, Pipeliner& pipeline, CoreCuts& cuts) {
+  for (int level = 0; level < std::ssize(heaps.level_bits); ++level) {
+    pipeline.add({"compressor tree", pipeline.delays().lut_ns});
+    pipeline.allow_cut(cuts.multiply, level);
+  }
+  pipe_graph(pipeline, cuts.tree, heaps.adder_levels);
+}
+
+void add_heaps(Tally& tally, std::int64_t copies, const BitHeaps& heaps, const CoreCuts& cuts) {
+  tally.add(Term::MultiplierLuts, copies * heaps.counters * count_bits);
+  for (int level = 0; const std::int64_t bits : heaps.level_bits) {
+    if (is_cut(cuts.multiply, level++)) tally.add(Term::ProductFfs, copies * bits);
+  }
+  add_graphs(tally, copies, heaps.adder_levels, cuts.tree);
 }
 
 extern constexpr Core compressor_core{MultiplierKind::Lut, compressor_obstacle,

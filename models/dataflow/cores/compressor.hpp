@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "models/dataflow/cores/core.hpp"
-#include "models/number/adder_graph.hpp"
+#include "models/number/bit_heaps.hpp"
 
 namespace dse::dataflow {
 
@@ -20,23 +20,22 @@ struct Gate {
   int column = 0;
 };
 
-using Heights = std::vector<int>;  ///< of each column
-
 /// The circuit of one dot product.
 struct CompressorTree {
   std::vector<Gate> gates;
   int gates_in_a_lut = 1;  ///< the first counters take this many terms' gates of one kind
-  /// The heap after those, and after each further level. A level counts each full set of
-  /// `counter_inputs` bits of a column, and passes the other bits on.
-  std::vector<Heights> heaps;
-  /// Its inputs are the last heap's rows, each from its lowest column, and then `offset` without
-  /// its trailing zeros, unless that is zero.
-  AdderGraph adders;
-  Wide offset = 0;
+  BitHeaps heaps;          ///< of one sum, from those first counters on
 };
 
-inline constexpr int counter_inputs = 6;
-
 CompressorTree compressor_tree(const Block& block);
+
+/// In smaller LUTs a counter removes fewer bits than an adder of its size does.
+inline bool has_counters(const Board& board) {
+  return board.family->delays.lut_inputs >= counter_inputs;
+}
+
+// Each level of heaps follows a level of LUTs, and has a bit of CoreCuts::multiply.
+void cut_heaps(const BitHeaps& heaps, Pipeliner& pipeline, CoreCuts& cuts);
+void add_heaps(Tally& tally, std::int64_t copies, const BitHeaps& heaps, const CoreCuts& cuts);
 
 }  // namespace dse::dataflow

@@ -1,5 +1,6 @@
 #include "models/dataflow/cores/graph.hpp"
 
+#include "models/dataflow/cores/compressor.hpp"
 #include "models/device/operator_cuts.hpp"
 #include "models/device/tally_pieces.hpp"
 #include "models/number/shared_sums.hpp"
@@ -29,22 +30,12 @@ AdderGraph make_graph(const Block& block) {
   return graph;
 }
 
-std::string_view graph_obstacle(const Block& block) {
-  constexpr int widest_product_bits = 96;
-  if (block.casts_products()) return casts_obstacle;
-  if (!block.is_constant)
-    return "its weights are no constants, which takes `reuse: 1` and banks that give them all at "
-           "once";
-  if (block.weights.values.empty()) return "the model has no weights";
-  if (block.widths.value_bits + block.widths.weight_bits > widest_product_bits)
-    return "its products have over 96 bits";
-  return "";
-}
-
 /// Finding a graph takes time, so those that would overrun the board even at a fraction of an adder
 /// for each weight are left out.
 bool is_graph_promising(const Block& block) {
   constexpr int most_weights_for_an_adder = 2;
+  // Digits are cheaper to count than to add, where a LUT can be a counter.
+  if (block.has_digits && has_counters(block.board())) return false;
   return block.units * block.weights.nonzero * block.widths.value_bits <
          most_weights_for_an_adder * block.board().capacity.lut;
 }
@@ -67,10 +58,10 @@ Tally graph_tally(const Block& block, const CoreCuts& cuts) {
 }  // namespace
 
 const AdderGraph& adder_graph(const Block& block) {
-  return block.weights.adders.get([&] { return make_graph(block); });
+  return block.weights.adders.get(block.values, [&] { return make_graph(block); });
 }
 
-extern constexpr Core graph_core{MultiplierKind::Lut, graph_obstacle, is_graph_promising, cut_graph,
-                                 graph_tally};
+extern constexpr Core graph_core{MultiplierKind::Lut, constants_obstacle, is_graph_promising,
+                                 cut_graph, graph_tally};
 
 }  // namespace dse::dataflow

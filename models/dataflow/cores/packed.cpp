@@ -9,13 +9,6 @@
 namespace dse::dataflow {
 namespace {
 
-/// A chain must lie in one column of DSPs, and a longer one would save next to nothing.
-constexpr int longest_chain_terms = 16;
-
-double chain_ns(const Delays& delays, int terms) {
-  return delays.deep_dsp_ns + (terms - 1) * delays.cascade_ns;
-}
-
 /// The dse_packed_dots of a core.
 std::int64_t packs(const Block& block, const DspPacking& packing) {
   return std::int64_t{block.cells} * ceil_div(block.units, packing.values.lanes) * block.groups *
@@ -43,7 +36,7 @@ std::string_view packed_obstacle(const Block& block) {
 
 bool is_packed_promising(const Block& block) {
   const DspPacking packing = packing_of(block).value();
-  return packing.lanes() > 1 || packing.chain_terms > 1;
+  return !block.has_digits && (packing.lanes() > 1 || packing.chain_terms > 1);
 }
 
 void cut_packed(const Block& block, Pipeliner& pipeline, CoreCuts& cuts) {
@@ -113,19 +106,26 @@ Tally packed_tally(const Block& block, const CoreCuts& cuts) {
 
 bool has_cascade(const Board& board) { return board.family->delays.cascade_ns > 0; }
 
+double chain_ns(const Delays& delays, int terms) {
+  return delays.deep_dsp_ns + (terms - 1) * delays.cascade_ns;
+}
+
+int most_chain_terms(const Platform& platform) {
+  const Pipeliner clock(platform);
+  int terms = 1;
+  while (has_cascade(*platform.board) && terms < longest_chain_terms &&
+         !clock.is_too_slow(chain_ns(clock.delays(), terms + 1)))
+    ++terms;
+  return terms;
+}
+
 std::optional<DspPacking> packing_of(const Block& block) {
-  const Family& family = *block.board().family;
-  const Pipeliner clock(block.platform);
-  int chain_terms = 1;
-  while (has_cascade(block.board()) && chain_terms < longest_chain_terms &&
-         !clock.is_too_slow(chain_ns(family.delays, chain_terms + 1)))
-    ++chain_terms;
   const bool is_signed = block.values.low < 0;
   return best_packing(
-      family.dsp_modes.front(),
+      block.board().family->dsp_modes.front(),
       {block.values, block.widths.value_bits - (is_signed ? 0 : 1), is_signed, block.units},
       {block.weights.range, block.widths.weight_bits, true, block.filters / block.groups},
-      block.terms, chain_terms);
+      block.terms, most_chain_terms(block.platform));
 }
 
 extern constexpr Core packed_core{MultiplierKind::Dsp, packed_obstacle, is_packed_promising,

@@ -11,6 +11,13 @@ namespace dse::dataflow {
 
 bool has_cascade(const Board& board);
 
+/// A chain must lie in one column of DSPs, and a longer one would save next to nothing.
+inline constexpr int longest_chain_terms = 16;
+
+/// The period of a dse_dsp_chain, and the longest that meets the clock.
+double chain_ns(const Delays& delays, int terms);
+int most_chain_terms(const Platform& platform);
+
 /// Returns nothing if the operands are too wide for one block.
 std::optional<DspPacking> packing_of(const Block& block);
 

@@ -101,9 +101,10 @@ Tally plain_tally(const Block& block, const CoreCuts& cuts) {
 
 }  // namespace
 
-extern constexpr Core plain_core{.obstacle = [](const Block&) { return std::string_view(); },
-                                 .is_promising = [](const Block&) { return true; },
-                                 .cut = cut_plain,
-                                 .tally = plain_tally};
+extern constexpr Core plain_core{
+    .obstacle = [](const Block&) { return std::string_view(); },
+    .is_promising = [](const Block& block) { return !block.has_digits; },
+    .cut = cut_plain,
+    .tally = plain_tally};
 
 }  // namespace dse::dataflow

@@ -90,7 +90,8 @@ constexpr Fabric xc7{.name = "xc7",
                      .cells = amd_cells,
                      .timing_library = "+/xilinx/cells_sim.v",
                      .fills_ram_from_file = true,
-                     .chain_primitive = "dsp48e1_chain.v"};
+                     .chain_primitive = "dsp48_chain.v",
+                     .primitive_macro = "DSE_DSP48E1"};
 
 constexpr Fabric xcup{
     .name = "xcup",
@@ -103,7 +104,8 @@ constexpr Fabric xcup{
         "-run map_luts:\n",
     .cells = amd_cells,
     .fills_ram_from_file = true,
-    .chain_primitive = "dsp48e2_chain.v"};
+    .chain_primitive = "dsp48_chain.v",
+    .accumulates_in_cascade = true};
 
 constexpr auto bram18_aspects = std::to_array<RamAspect>(
     {{16384, 1}, {8192, 2}, {4096, 4}, {2048, 9}, {1024, 18}, {512, 36, false}});

@@ -60,6 +60,15 @@ TEST_CASE("the driver applies a model's own quantiser, under the oldest NumPy an
   }
 }
 
+TEST_CASE("the driver packs values that are narrower than a byte, and unpacks them") {
+  const StudyFolder folder;
+  folder.study(with_data +
+               "precision: {input: 'fixed<4,1>', activations: 2, tuning: none}\ntaps: [pool]\n"
+               "dataflow: {port_values: packed}\nlimits: {accuracy_drop: 100, error: 100}\n");
+  CHECK(check_driver(folder, oldest_python()) == 2);
+  CHECK(fs::file_size(folder.path() / "board/image.bin") == 5 * 8 * 8 * 2 / 2);
+}
+
 TEST_CASE("the Vivado script is sound Tcl up to its bitstream, and wires each DMA") {
   const StudyFolder folder;
   folder.study(with_data + "taps: [pool]\nboard: kv260\nclock_mhz: 135");

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "dse/architectures/dataflow/any_design.hpp"
+#include "dse/architectures/dataflow/search/cheapest_path.hpp"
 #include "dse/architectures/dataflow/search/explore.hpp"
 #include "dse/architectures/dataflow/search/prices.hpp"
 #include "dse/architectures/hls4ml/any_design.hpp"
@@ -48,7 +50,7 @@ std::shared_ptr<const Network> residual() {
 DesignSpace random_space(const std::shared_ptr<const Network>& network, Random& random,
                          std::size_t designs) {
   const Design plain = plain_design(network);
-  DesignSpace space{with_random_hardware(plain, random)};
+  DesignSpace space{{with_random_hardware(plain, random)}};
   for (const LayerHardware& layer : space.base.layers) space.options.push_back({layer});
   const bool pins_fifos = random.below(3) == 0;
   for (std::size_t size = 1, draws = 0; draws < 400; ++draws) {
@@ -65,6 +67,11 @@ DesignSpace random_space(const std::shared_ptr<const Network>& network, Random& 
       continue;
     options.push_back(option);
     size = grown;
+  }
+  for (std::vector<LayerHardware>& options : space.options) {
+    const bool is_mixed = std::ranges::count(options, options.front().fifo_depths,
+                                             &LayerHardware::fifo_depths) < std::ssize(options);
+    for (LayerHardware& option : options) option.keeps_fifos = is_mixed;
   }
   return space;
 }
@@ -133,7 +140,7 @@ int binding_limits(const Candidates& all, const Resources& available) {
 TEST_CASE("the front of interval against each resource equals brute force") {
   std::map<int, int> boards_by_binding_limits;
   int parallel_spaces = 0;
-  for (std::uint64_t seed = 1; seed <= 90; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 150; ++seed) {
     CAPTURE(seed);
     Random random(seed);
     const auto network = seed % 3 == 0   ? chain()
@@ -156,6 +163,35 @@ TEST_CASE("the front of interval against each resource equals brute force") {
   CHECK(boards_by_binding_limits[2] >= 5);
   CHECK(boards_by_binding_limits[3] >= 1);
   CHECK(parallel_spaces >= 10);
+}
+
+TEST_CASE("the search chooses each kind of RAM apart, and costs it as the estimate does") {
+  NetworkBuilder builder({12, 40, 8});
+  const int fork = builder.conv(8, square(1));
+  builder.conv(8, square(3, 1, 1), Activation::Tanh);
+  builder.add(fork, builder.conv(8, square(3, 1, 1)));
+  DesignSpace space{{plain_design(builder.build())}, true};
+  space.options.assign(space.base.layers.size(), {{}});
+  space.options[2] = {{.pe = 2, .simd = 4}, {.parallel = 2, .pe = 8, .simd = 24}};
+
+  const SearchResult found = explore(space);
+  std::set<MemoryKind> buffers;
+  for (const Candidate& candidate : found.candidates) {
+    Design design = space.design_of(candidate.options);
+    buffers.insert(design.layers[3].rams.buffers);
+    for (LayerHardware& layer : design.layers) layer.memory = MemoryKind::Bram;
+    const Resources here = estimate(design).resources;
+    set_capacity(design, {.lut = 10'000'000, .ff = 10'000'000, .dsp = 220, .bram = 20});
+    CHECK(estimate(design).resources == here);
+  }
+  CHECK(buffers == std::set{MemoryKind::Bram, MemoryKind::Lutram});
+
+  const Trellis trellis = build_trellis(space, 1'000'000).value();
+  const PathFinder finder(trellis, std::numeric_limits<Cycles>::max());
+  for (const Resource resource : {Resource::Lut, Resource::Bram}) {
+    const Path path = finder.cheapest(resource_objective(*space.base.board, resource));
+    CHECK(evaluate(space, path.options).resources == path.cost);
+  }
 }
 
 TEST_CASE("a thinned search stays within the bound that it gives") {

@@ -229,7 +229,7 @@ TEST_CASE("25 words of 32 bits take 13 beats of 64, and the next frame stays ali
   const Bytes bytes = pack_frames(port, values);
   REQUIRE(bytes.size() == 2 * 104);
   CHECK(Bytes(&bytes[99], &bytes[107]) == Bytes{0xff, 0, 0, 0, 0, 2, 1, 0});
-  CHECK(unpack_frames(port, true, bytes) == values);
+  CHECK(unpack_frames(port, bytes) == values);
 }
 
 TEST_CASE("16,384 bytes need a 15-bit length register") {

@@ -133,7 +133,7 @@ TEST_CASE("a deadlock names its loop, and its advice cures it") {
   const auto deadlock = std::get<Deadlock>(simulate(residual(2)));
   CHECK(std::set(deadlock.loop.begin(), deadlock.loop.end()) ==
         std::set<std::string>{"input0 is blocked: the FIFO input0 -> add2 is full at 2 pixels",
-                              "add2 is starved: the FIFO conv1 -> add2 is empty",
+                              "add2 waits to start together with conv1",
                               "conv1 is starved: the FIFO input0 -> conv1 is empty"});
 
   const std::string lead = "the FIFO input0 -> add2 needs ";

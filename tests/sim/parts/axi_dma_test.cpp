@@ -48,7 +48,7 @@ struct Observed {
 
 /// Runs both channels at once, each against a stream that never waits.
 Observed observe(const Bench& bench) {
-  const PortLayout port{.values = bench.words, .value_bytes = 4, .bus_bytes = 4};
+  const PortLayout port{.values = bench.words, .slot_bits = 32, .bus_bytes = 4};
   const Transfers transfers{.input = port,
                             .output = port,
                             .frames = bench.frames_per_transfer,

@@ -15,8 +15,7 @@ struct CoreModule {
   std::string weights;  ///< a constant for its port `weights_i`, if it needs one
 };
 
-/// `constants` is the Verilog of a constant block's weights, and otherwise empty.
 CoreModule core_module(CoreKind kind, const Block& block, const CoreCuts& cuts,
-                       const std::string& constants, const std::string& name);
+                       const std::string& name);
 
 }  // namespace dse::dataflow

@@ -18,10 +18,10 @@ constexpr auto ports_section = R"(## Ports
 
 `aclk` is the clock, and `aresetn` a synchronous reset, active low for two cycles or more.
 
-| AXI4-Stream | bits | words a frame | values (rows x columns x channels) | format | real value of its last bit | bytes a value |
+| AXI4-Stream | bits | words a frame | values (rows x columns x channels) | format | real value of its last bit | bits a value |
 |---|---|---|---|---|---|---|
 {}{}
-Values go row by row with the channel fastest, little-endian, the first in a word's lowest bytes. A
+Values go row by row with the channel fastest, little-endian, the first in a word's lowest bits. A
 frame is padded with zeros to whole words. `m_axis_tlast` marks the last word of every {} frame(s).{}
 {}
 )";
@@ -40,6 +40,12 @@ or from tuning. `input.host` in `vectors/vectors.json` has the numbers.
 constexpr auto outputs_paragraph = R"(
 The model's outputs lie side by side in the channels of `m_axis`: see `output.parts` in
 `vectors/vectors.json`.
+)";
+
+constexpr auto packed_paragraph = R"(
+The values are packed. A slot holds a value's low bits, which stand for the least such number from the
+port's `lowest` up. Where a port `holds_signs`, its bit is 1 for -1 and 0 for 1. `vectors/vectors.json`
+has both keys.
 )";
 
 constexpr auto weights_paragraph = R"(
@@ -83,7 +89,7 @@ std::string port_row(const Design& design, std::string_view name, int layer,
   return fmt::format("| `{}` | {} | {} | {} | `{}` | {} | {} |\n", name, 8 * port.word_bytes(),
                      port.words(), to_string(design.network().layers[layer].shape),
                      to_string(formats.output), port_step(*design.arithmetic, layer),
-                     port.value_bytes);
+                     port.slot_bits);
 }
 
 std::string length_note(const Transfers& transfers) {
@@ -109,6 +115,7 @@ std::string ports(const Design& design, const Pipeline& pipeline) {
                      transfers.sends_in_pieces() ? ignored_tlast : heeded_tlast) +
          taps + (host_computes ? host_paragraph : "") +
          (design.network().outputs.empty() ? "" : outputs_paragraph) +
+         (design.dma.packs_values ? packed_paragraph : "") +
          (has_weights_port(design, pipeline) ? weights_paragraph : "");
 }
 

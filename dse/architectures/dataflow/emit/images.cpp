@@ -1,7 +1,9 @@
 #include "dse/architectures/dataflow/emit/images.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "dse/emit/bits.hpp"
 #include "models/dataflow/memories.hpp"
 #include "models/dataflow/weight_order.hpp"
 #include "models/dataflow/widths.hpp"
@@ -23,15 +25,29 @@ std::vector<Bits> weight_words(const Design& design, const Stage& stage, std::in
   std::vector<Bits> words(weights.size() / count);
   const WeightBanks& banks = stage.weights.value();
   for (std::size_t index = 0; index < weights.size(); ++index)
-    words[index / count].append(weights[index] >> (banks.is_bipolar ? 1 : 0), banks.weight_bits);
+    words[index / count].append(encoded(weights[index], banks.coding), banks.weight_bits);
   return words;
 }
 
-}  // namespace
+/// What a filter's accumulator starts from: its bias, less what the values' offset will add.
+Wide first_sum(const Design& design, const Stage& stage, std::size_t filter) {
+  const LayerArithmetic& layer = design.arithmetic->layers[stage.layer];
+  const int fraction_bits = std::get<FixedFormat>(layer.formats.bias).fraction_bits();
+  const FixedFormat& format = layer.accumulator;
+  Wide sum = layer.bias[filter];
+  // An exact accumulator is never coarser than the bias, and may be wider than a cast allows.
+  if (sum != 0)
+    sum = layer.formats.accumulator ? cast(sum, fraction_bits, format).raw
+                                    : sum << (format.fraction_bits() - fraction_bits);
+  if (stage.scan.offset == 0) return sum;
 
-Bits constant_weights(const Design& design, const Stage& stage) {
-  return weight_words(design, stage, stage.weights.value().weights).front();
+  const std::size_t length = design.network().window_size(stage.layer);
+  const auto weights = std::span(layer.weights.values).subspan(filter * length, length);
+  const Wide added = stage.scan.offset * std::accumulate(weights.begin(), weights.end(), Wide{0});
+  return added == 0 ? sum : sum - (added << matrix_widths(design, stage).dot_shift);
 }
+
+}  // namespace
 
 std::vector<std::string> weight_images(const Design& design, const Stage& stage) {
   if (is_loaded_at_run_time(design, stage)) return {};
@@ -55,20 +71,12 @@ std::vector<std::string> weight_images(const Design& design, const Stage& stage)
 
 std::string bias_image(const Design& design, const Stage& stage) {
   const LayerArithmetic& layer = design.arithmetic->layers[stage.layer];
-  const int fraction_bits = std::get<FixedFormat>(layer.formats.bias).fraction_bits();
-  const FixedFormat& sum = layer.accumulator;
   std::string image;
   for (std::size_t first = 0; first < layer.bias.size(); first += stage.choice.pe) {
     Bits word;
-    for (std::size_t filter = first; filter < first + stage.choice.pe; ++filter) {
-      const Raw bias = filter < layer.bias.size() ? layer.bias[filter] : 0;
-      // An exact accumulator is never coarser than the bias, and may be wider than a cast allows.
-      const bool only_shifts = !layer.formats.accumulator && bias != 0;
-      word.append(only_shifts ? Wide{bias} << (sum.fraction_bits() - fraction_bits)
-                  : bias == 0 ? 0
-                              : cast(bias, fraction_bits, sum).raw,
-                  sum.width);
-    }
+    for (std::size_t filter = first; filter < first + stage.choice.pe; ++filter)
+      word.append(filter < layer.bias.size() ? first_sum(design, stage, filter) : 0,
+                  layer.accumulator.width);
     image += word.hex() + '\n';
   }
   return stage.output.beats_per_token() == 1 ? image + image : image;

@@ -3,15 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "dse/emit/bits.hpp"
 #include "models/dataflow/pipeline.hpp"
 
 namespace dse::dataflow {
 
 // The contents of a Matrix stage's memories.
 
-/// Packs all of a stage's weights into one word, for a stage whose weights are constants.
-Bits constant_weights(const Design& design, const Stage& stage);
 /// Returns a $readmemh file for each of a stage's weight memories, unless they are URAM.
 std::vector<std::string> weight_images(const Design& design, const Stage& stage);
 std::string bias_image(const Design& design, const Stage& stage);

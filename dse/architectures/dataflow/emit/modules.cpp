@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "models/dataflow/carried_skip.hpp"
 #include "models/dataflow/memories.hpp"
 
 namespace dse::dataflow {
@@ -83,8 +84,9 @@ Instance windows_module(const Design& design, const Node& node, const Link& link
   module.number("BITS", stream.value_bits).number("LANES", scan.channels);
   if (node.stage.kind == StageKind::Reduce &&
       is<op::MaxPool>(design.network().layers[node.stage.layer])) {
-    const Wide least = raw_range(design.arithmetic->input_format(node.stage.layer)).low;
-    module.constant("FILL", stream.has_signs ? 1 : least, stream.value_bits);
+    const int input = design.network().layers[node.stage.layer].inputs.front();
+    const auto least = static_cast<Raw>(output_range(*design.arithmetic, input).low);
+    module.constant("FILL", encoded(least, stream.coding), stream.value_bits);
   }
   add_axis(module, {"HEIGHT", "BEAT_ROWS", "ROW_"}, scan.rows, stream.tensor.height,
            stream.beat.height);
@@ -96,13 +98,39 @@ Instance windows_module(const Design& design, const Node& node, const Link& link
   add_banks(module, "ROW_", scan.rows, buffer.row_banks, row_rotation_step(buffer));
   add_banks(module, "COLUMN_", scan.columns, buffer.column_banks, column_rotation_step(buffer));
   add_memory(module, *design.board, line_buffer_memories(*design.board, buffer));
-  return module.number_unless(1, "GROUP_FOLDS", scan.group_folds)
+  if (scan.offset != 0) module.constant("OFFSET", scan.offset, stream.value_bits);
+  return module.number_unless(1, "PLANES", scan.planes)
+      .number_unless(1, "GROUP_FOLDS", scan.group_folds)
       .number_unless(1, "PASSES", scan.passes)
       .number("RING_ROWS", buffer.ring_rows)
       .number("CHANNELS", stream.tensor.channels)
       .number("BEAT_LANES", stream.beat.channels)
       .number("SLICE_LANES", stream.beat.channels / buffer.slices_per_beat)
       .flag("WHOLE_FRAMES", scan.whole_frames);
+}
+
+Instance skip_module(const Node& node, const Stream& skip, std::string name) {
+  const Scan& scan = node.stage.scan;
+  Instance module("dse_skip_carrier", std::move(name));
+  const auto add_axis_of = [&](const std::string& prefix, const AxisScan& axis, int beat) {
+    module.number(prefix + "_UNITS", axis.units)
+        .number(prefix + "_TAPS", axis.taps)
+        .number(prefix, own_cell(axis) % axis.taps)
+        .number("BEAT_" + prefix + "S", beat);
+  };
+  module.number("BITS", skip.value_bits)
+      .number("LANES", scan.channels)
+      .number_unless(1, "PLANES", scan.planes)
+      .constant("OFFSET", scan.offset, skip.value_bits)
+      .number("STEPS", steps_for_channels(scan))
+      .number("STEP", own_cell(scan.rows) / scan.rows.taps * scan.columns.folds() +
+                          own_cell(scan.columns) / scan.columns.taps)
+      .number("BEATS", skip.beats_per_token())
+      .number("OUTPUT_FOLDS", node.stage.output.beats_per_token())
+      .number("WINDOW_CYCLES", node.window_cycles());
+  add_axis_of("ROW", scan.rows, skip.beat.height);
+  add_axis_of("COLUMN", scan.columns, skip.beat.width);
+  return module;
 }
 
 Instance weights_module(const Board& board, const WeightBanks& banks, Cuts cuts,

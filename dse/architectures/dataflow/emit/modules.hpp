@@ -17,6 +17,7 @@ std::string tap_port(int layer);
 
 Instance fifo_module(const Board& board, const Link& link, std::string name);
 Instance windows_module(const Design& design, const Node& node, const Link& link, std::string name);
+Instance skip_module(const Node& node, const Stream& skip, std::string name);
 Instance weights_module(const Board& board, const WeightBanks& banks, Cuts cuts,
                         const std::string& prefix);
 Instance unit_module(const Design& design, const Transfers& transfers, const Node& node,

@@ -5,6 +5,7 @@
 
 #include "dse/emit/bits.hpp"
 #include "models/dataflow/activation_unit.hpp"
+#include "models/dataflow/thresholds.hpp"
 
 namespace dse::dataflow {
 namespace {
@@ -51,6 +52,16 @@ std::string lines_image(std::span<const BentLine> lines, const ActivationWidths&
   });
 }
 
+std::string thresholds_image(std::span<const ChannelThresholds> channels, int bits, int lanes) {
+  return image_of(ceil_div(std::ssize(channels), lanes), [&](std::int64_t fold, Bits& word) {
+    for (int lane = 0; lane < lanes; ++lane) {
+      const ChannelThresholds& channel = channels[(fold * lanes + lane) % channels.size()];
+      for (const Wide value : channel.values) word.append(value, bits);
+      word.append(channel.falls ? 1 : 0, 1);
+    }
+  });
+}
+
 /// Encodes where the buffer holds each source value: the bank is the pixel within its token, and
 /// the word is the slice of the token's channels.
 std::string order_image(std::span<const int> sources, const LineBuffer& buffer) {
@@ -76,7 +87,12 @@ std::string order_image(std::span<const int> sources, const LineBuffer& buffer) 
 Files table_images(const Design& design, const Node& node, const std::string& stem) {
   const Stage& stage = node.stage;
   Files files;
-  if (const Requantiser* requantiser = requantiser_of(design, stage)) {
+  const Requantiser* requantiser = requantiser_of(design, stage);
+  if (requantiser != nullptr && stage.thresholds > 0) {
+    files[stem + "_thresholds.mem"] =
+        thresholds_image(find_thresholds(design, stage, *requantiser), threshold_bits(*requantiser),
+                         stage.output.beat.channels);
+  } else if (requantiser != nullptr) {
     const ActivationWidths widths = activation_widths(*requantiser, stage.choice.multiplier);
     if (widths.has_lines)
       files[stem + "_lines.mem"] =

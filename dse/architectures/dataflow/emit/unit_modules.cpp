@@ -6,12 +6,12 @@
 #include "dse/architectures/dataflow/emit/modules.hpp"
 #include "dse/emit/bits.hpp"
 #include "models/dataflow/activation_unit.hpp"
+#include "models/dataflow/cores/core.hpp"
+#include "models/dataflow/thresholds.hpp"
 #include "models/dataflow/widths.hpp"
 
 namespace dse::dataflow {
 namespace {
-
-int window_cycles(const Node& node) { return std::popcount(node.window_cuts()); }
 
 Instance& add_cast(Instance& module, const FixedFormat& format, int drop_bits) {
   return module.number("DROP_BITS", drop_bits)
@@ -29,11 +29,17 @@ Instance& add_requantizer(Instance& module, const Design& design, const Stage& s
       .cuts("CAST_CUTS", stage.cuts.cast);
 }
 
+void add_pieces(Instance& unit, const Board& board, const Stage& stage, int sum_bits) {
+  unit.number_unless(1, "PIECES", stage.pieces);
+  if (const std::optional<Memories> ring = ring_memory(board, stage, sum_bits))
+    unit.memory("RING_STYLE", ring->kind);
+}
+
 Instance matrix_unit(const Design& design, const Node& node, const WeightBanks& banks,
                      const std::string& prefix) {
   const Stage& stage = node.stage;
   const MatrixWidths widths = matrix_widths(design, stage);
-  const FixedFormat& input = design.arithmetic->input_format(stage.layer);
+  const FixedFormat input = window_format(design, stage);
   Instance unit("dse_matrix_unit", prefix + "_unit");
   unit.number("ROW_UNITS", stage.scan.rows.units).number("COLUMN_UNITS", stage.scan.columns.units);
   if (stage.positions() > 1)
@@ -45,12 +51,12 @@ Instance matrix_unit(const Design& design, const Node& node, const WeightBanks& 
       .number_unless(1, "GROUPS", stage.groups)
       .number_unless(1, "GROUP_LANES", stage.groups > 1 ? stage.scan.channels / stage.groups : 1)
       .number("STEP_CYCLES", banks.cycles_per_step())
-      .number("WINDOW_CYCLES", window_cycles(node))
+      .number("WINDOW_CYCLES", node.window_cycles())
       .number("IN_BITS", input.width)
       .flag("IN_SIGNED", input.is_signed)
       .number("VALUE_BITS", widths.value_bits)
       .number("WEIGHT_BITS", widths.weight_bits)
-      .number("CORE_CYCLES", stage.cuts.core.cycles())
+      .number("CORE_CYCLES", stage.cuts.core_cycles)
       .number("DOT_BITS", widths.dot_bits)
       .number("DOT_SHIFT", widths.dot_shift)
       .number("SUM_BITS", widths.sum.width)
@@ -60,6 +66,9 @@ Instance matrix_unit(const Design& design, const Node& node, const WeightBanks& 
       .cuts("TRANSFORM_CUTS", stage.cuts.transform)
       .cuts("SUM_CUTS", stage.cuts.sum);
   add_requantizer(unit, design, stage, widths.drop_bits);
+  add_pieces(unit, *design.board, stage, widths.sum.width);
+  if (stage.scan.planes > 1) unit.number("DIGIT_BITS", input.width);
+  if (core_of(stage.choice.core).accumulates) unit.flag("CORE_ACCUMULATES", true);
   if (banks.is_constant()) unit.flag("IS_CONSTANT", true);
   return unit;
 }
@@ -71,13 +80,15 @@ Instance pool_unit(const Design& design, const Node& node, std::string name) {
   unit.number("UNITS", stage.scan.units())
       .number("LANES", stage.scan.channels)
       .number("TAPS", stage.terms)
+      .number_unless(1, "STEP_CYCLES", stage.step_cycles())
       .number("INPUT_FOLDS", stage.input_folds)
       .number("OUTPUT_FOLDS", stage.output.beats_per_token())
-      .number("WINDOW_CYCLES", window_cycles(node))
+      .number("WINDOW_CYCLES", node.window_cycles())
       .number("IN_BITS", widths.input.width)
       .flag("IN_SIGNED", widths.input.is_signed)
       .flag("TAKES_MAXIMUM", widths.takes_maximum)
       .cuts("TREE_CUTS", stage.cuts.tree);
+  add_pieces(unit, *design.board, stage, widths.sum_bits);
   if (widths.guard_bits > 0)
     unit.number("GUARD_BITS", widths.guard_bits)
         .flag("SKIPS_PADDING", widths.skips_padding)
@@ -90,8 +101,8 @@ Instance pool_unit(const Design& design, const Node& node, std::string name) {
 Instance lane_unit(std::string module, const Node& node, std::string name, std::int64_t lanes) {
   return Instance(std::move(module), std::move(name))
       .number("LANES", lanes)
-      .number("OUTPUT_FOLDS", node.stage.output.beats_per_token())
-      .number("WINDOW_CYCLES", window_cycles(node))
+      .number("OUTPUT_FOLDS", node.stage.turn_folds())
+      .number("WINDOW_CYCLES", node.window_cycles())
       .cuts("MULTIPLY_CUTS", node.stage.cuts.multiply);
 }
 
@@ -107,7 +118,9 @@ Instance add_unit(const Design& design, const Node& node, std::string name) {
     add_operand(unit, port, alignment.input).number(port + "_SHIFT", alignment.shift);
     if (alignment.factor > 1) unit.constant(port + "_FACTOR", alignment.factor, 64);
   }
-  unit.cuts("SUM_CUTS", node.stage.cuts.sum).number("SUM_BITS", widths.bits);
+  unit.number_unless(1, "STEP_CYCLES", node.stage.step_cycles())
+      .cuts("SUM_CUTS", node.stage.cuts.sum)
+      .number("SUM_BITS", widths.bits);
   return add_requantizer(unit, design, node.stage, exact_drop_bits(design, node.stage));
 }
 
@@ -123,12 +136,14 @@ Instance multiply_unit(const Design& design, const Node& node, std::string name)
 Instance concat_unit(const Design& design, const Node& node, std::string name) {
   const Stage& stage = node.stage;
   const JoinWidths widths = join_widths(design, stage);
-  Bits channels, bits, shifts, factors, signs;
+  Bits channels, pixel_folds, bits, shifts, factors, signs;
   std::int64_t values_bits = 0;
   for (std::size_t port = 0; port < node.inputs.size(); ++port) {
     const LineBuffer& buffer = node.inputs[port].buffer;
     const Alignment& alignment = widths.ports[port];
-    channels.append(buffer.stream.tensor.channels, 32);
+    const Shape& tensor = node.inputs[port].stream.tensor;
+    channels.append(stage.scan.takes_turns ? tensor.size() : tensor.channels, 32);
+    pixel_folds.append(buffer.channel_folds(), 32);
     bits.append(alignment.input.width, 32);
     shifts.append(alignment.shift, 32);
     factors.append(alignment.factor, 64);
@@ -136,6 +151,8 @@ Instance concat_unit(const Design& design, const Node& node, std::string name) {
     values_bits += stage.output.beat.pixels() * buffer.scan.channels * alignment.input.width;
   }
   Instance unit = lane_unit("dse_concat_unit", node, std::move(name), stage.output.beat.channels);
+  if (stage.scan.takes_turns)
+    unit.flag("IS_STREAMED", true).expression("PIXEL_FOLDS", pixel_folds.literal());
   unit.number("PORTS", std::ssize(node.inputs))
       .number("PIXELS", stage.output.beat.pixels())
       .expression("CHANNELS", channels.literal())
@@ -161,11 +178,11 @@ Instance softmax_unit(const Design& design, const Node& node, const std::string&
       .number("EXP_ADDRESS_BITS", ceil_log2(std::ssize(tables.exponentials)))
       .number("EXP_BITS", tables.exponential_bits + 1)
       .word("EXP_IMAGE", prefix + "_exponentials.mem")
-      .memory("EXP_STYLE", exponential_memories(*design.board, tables, 1).kind)
+      .memory("EXP_STYLE", exponential_memories(design, stage).kind)
       .number("RECIPROCAL_ADDRESS_BITS", ceil_log2(std::ssize(tables.reciprocals)))
       .number("RECIPROCAL_BITS", tables.reciprocal_bits + 1)
       .word("RECIPROCAL_IMAGE", prefix + "_reciprocals.mem")
-      .memory("RECIPROCAL_STYLE", reciprocal_memory(*design.board, tables).kind);
+      .memory("RECIPROCAL_STYLE", reciprocal_memory(design, stage).kind);
   return add_requantizer(unit, design, stage, exact_drop_bits(design, stage));
 }
 
@@ -176,7 +193,7 @@ Instance argmax_unit(const Design& design, const Node& node, std::string name) {
   return Instance("dse_argmax_unit", std::move(name))
       .number("LANES", stage.terms)
       .number("INPUT_FOLDS", stage.input_folds)
-      .number("WINDOW_CYCLES", window_cycles(node))
+      .number("WINDOW_CYCLES", node.window_cycles())
       .number("IN_BITS", input.width)
       .flag("IN_SIGNED", input.is_signed)
       .number("OUT_BITS", output.width)
@@ -192,8 +209,8 @@ Instance port_unit(const Design& design, const Transfers& transfers, const Stage
   const std::int64_t grain = std::gcd(stream.beat.size(), port.values_per_word);
   Instance unit(unpacks ? "dse_unpacker" : "dse_packer", std::move(name));
   unit.number("PORT_BITS", 8 * port.word_bytes())
-      .number("SLOT_BITS", 8 * std::int64_t{port.value_bytes})
-      .number("BITS", stream.format_bits())
+      .number("SLOT_BITS", port.slot_bits)
+      .number("BITS", stored_bits(stream.format_bits(), port.coding))
       .number("WORD_VALUES", port.values_per_word)
       .number("LANES", stream.beat.size());
   if (unpacks)
@@ -212,14 +229,34 @@ void add_lines(Instance& module, const Board& board, const Stage& stage,
   const ActivationWidths widths = activation_widths(requantiser, stage.choice.multiplier);
   module.flag("HAS_LINES", widths.has_lines).number("SHIFT", requantiser.shift);
   if (!widths.has_lines) return;
-  module.number("FOLDS", requantiser.lines.size() > 1 ? stage.output.beats_per_token() : 1)
+  module.number("FOLDS", table_folds(stage, requantiser))
       .flag("BENDS", widths.bends)
       .flag("USES_DSP", widths.uses_dsp)
       .number("MULTIPLIER_BITS", widths.multiplier_bits)
       .number("OFFSET_BITS", widths.offset_bits)
       .number("BEND_BITS", widths.bend_bits)
       .word("LINES_IMAGE", prefix + "_lines.mem")
-      .memory("LINES_STYLE", line_memory(board, stage.output, requantiser, widths).kind);
+      .memory("LINES_STYLE", line_memory(board, stage, requantiser, widths).kind);
+}
+
+Instance threshold_module(const Design& design, const Stage& stage, const Requantiser& requantiser,
+                          const std::string& prefix) {
+  const int output_bits = stage.output.format_bits();
+  const ActivationCuts& cuts = stage.cuts.activation;
+  Instance module("dse_threshold_unit", prefix + "_activation");
+  return add_operand(module, "IN", requantiser.input)
+      .number("PIXELS", stage.output.beat.pixels())
+      .number("LANES", stage.output.beat.channels)
+      .number("FOLDS", table_folds(stage, requantiser))
+      .number("THRESHOLDS", stage.thresholds)
+      .number("THRESHOLD_BITS", threshold_bits(requantiser))
+      .number("OUT_BITS", output_bits)
+      .constant("LOWEST", output_range(*design.arithmetic, stage.layer).low, output_bits)
+      .word("IMAGE", prefix + "_thresholds.mem")
+      .memory("STYLE", threshold_memory(*design.board, stage, requantiser).kind)
+      .cuts("INPUT_CUTS", cuts.input)
+      .cuts("SUM_CUTS", cuts.sum)
+      .cuts("CAST_CUTS", cuts.cast);
 }
 
 }  // namespace
@@ -243,6 +280,7 @@ Instance unit_module(const Design& design, const Transfers& transfers, const Nod
 
 Instance activation_module(const Design& design, const Stage& stage, const Requantiser& requantiser,
                            const std::string& prefix) {
+  if (stage.thresholds > 0) return threshold_module(design, stage, requantiser, prefix);
   const FixedFormat& output = design.arithmetic->output_format(stage.layer);
   const int fraction_bits = requantiser.scaled.fraction_bits();
   Instance module("dse_activation_unit", prefix + "_activation");
@@ -262,7 +300,7 @@ Instance activation_module(const Design& design, const Stage& stage, const Requa
         .word("INDEX_OVERFLOW", to_string(table->index.overflow))
         .flag("ONLY_NEGATIVE", table->only_negative)
         .word("TABLE_IMAGE", prefix + "_table.mem")
-        .memory("TABLE_STYLE", lookup_memories(*design.board, *table, stage.output).kind);
+        .memory("TABLE_STYLE", lookup_memories(*design.board, *table, stage).kind);
     if (table->place_bits > 0) module.number("PLACE_BITS", table->place_bits);
   }
   const auto add_bound = [&](const std::string& end, Wide bound) {

@@ -14,8 +14,10 @@ constexpr int vectors_version = 1;
 
 Json describe(const Design& design, int layer, const PortLayout& layout, const std::string& file) {
   Json entry = describe_values(design, layer);
-  entry.update(
-      {{"file", file}, {"value_bytes", layout.value_bytes}, {"frame_bytes", layout.frame_bytes()}});
+  entry["file"] = file;
+  if (!design.dma.packs_values) entry["value_bytes"] = layout.slot_bits / 8;
+  entry["frame_bytes"] = layout.frame_bytes();
+  entry.update(describe_slots(layout));
   return entry;
 }
 

@@ -6,12 +6,11 @@
 #include <utility>
 #include <vector>
 
+#include "dse/architectures/dataflow/emit/heap_text.hpp"
 #include "dse/emit/adder_text.hpp"
-#include "dse/emit/bits.hpp"
 #include "models/dataflow/cores/compressor.hpp"
+#include "models/dataflow/cores/digits.hpp"
 #include "models/dataflow/cores/graph.hpp"
-#include "models/layers/checked.hpp"
-#include "models/support/error.hpp"
 
 namespace dse::dataflow {
 namespace {
@@ -50,145 +49,85 @@ std::string core_text(std::string_view module, std::string_view remark, const Bl
       fmt::arg("parts", parts), fmt::arg("body", fmt::join(body, "\n        ")));
 }
 
-/// Writes the counters of one dot product. A heap is the expression of each bit, by columns.
-class CompressorWriter {
- public:
-  using Heap = std::vector<Lines>;
+/// The expression of some bits of one of a unit's values.
+std::string value_bits(const Block& block, std::int64_t value, int first_bit, int bits) {
+  return fmt::format("values_i[unit*{}+{}+:{}]", block.unit_values() * block.widths.value_bits,
+                     value * block.widths.value_bits + first_bit, bits);
+}
 
-  CompressorWriter(const Block& block, const CoreCuts& cuts)
-      : block_(block), cuts_(cuts), tree_(compressor_tree(block)) {}
-
-  Lines write() {
-    const MatrixWidths& widths = block_.widths;
-    lines_ = {
-        fmt::format(
-            "localparam integer VALUES = ((unit * {0} + part % {0}) * {1} + part / {2}) * {3};",
-            block_.cells, block_.groups, block_.cells * block_.filters / block_.groups,
-            block_.terms * widths.value_bits),
-        fmt::format("localparam integer WEIGHTS = part * {};", block_.terms * widths.weight_bits)};
-    Heap heap = after_cut(gates(), 0);
-    for (int level = 1; level < std::ssize(tree_.heaps); ++level)
-      heap = after_cut(counted(heap), level);
-
-    const AdderText adders = adder_text(tree_.adders, rows(heap), cuts_.tree, widths.dot_bits);
-    lines_.insert(lines_.end(), adders.lines.begin(), adders.lines.end());
-    lines_.push_back(fmt::format("assign dots_o[(unit*{0}+part)*{1}+:{1}] = {2};",
-                                 block_.cells * block_.filters, widths.dot_bits,
-                                 adders.outputs.front()));
-    return std::move(lines_);
+/// For a core whose one part gives all of a unit's dot products.
+std::string unit_text(std::string_view module, std::string_view remark, const Block& block,
+                      AdderText adders) {
+  const int dot_bits = block.widths.dot_bits;
+  for (std::int64_t dot = 0; const std::string& output : adders.outputs) {
+    adders.lines.push_back(fmt::format("assign dots_o[unit*{}+{}+:{}] = {};",
+                                       std::ssize(adders.outputs) * dot_bits, dot++ * dot_bits,
+                                       dot_bits, output));
   }
+  return core_text(module, remark, block, 1, adders.lines);
+}
 
- private:
-  void add_counter(Heap& heap, int column, int gates, std::string_view parameters,
-                   const Lines& inputs) {
-    const std::string name = fmt::format("count{}", counters_++);
-    const int bits = ceil_log2(gates + 1);
-    lines_.push_back(fmt::format("wire [{}:0] {};", bits - 1, name));
-    lines_.push_back(
-        fmt::format("dse_ones_counter #(.GATES({0}){1}) i_{2} (.bits_i({3}), .count_o({2}));",
-                    gates, parameters, name, concatenation(inputs)));
-    heap.resize(std::max<std::size_t>(heap.size(), column + bits));
-    for (int bit = 0; bit < bits; ++bit)
-      heap[column + bit].push_back(fmt::format("{}[{}]", name, bit));
-  }
-
-  Heap gates() {
-    Heap heap;
-    for (const Gate& gate : tree_.gates) {
-      for (int first = 0; first < block_.terms; first += tree_.gates_in_a_lut) {
-        const int end = std::min(first + tree_.gates_in_a_lut, block_.terms);
-        Lines inputs;
-        for (int term = first; term < end; ++term) {
-          inputs.push_back(
-              fmt::format("values_i[VALUES+{}]", term * block_.widths.value_bits + gate.value_bit));
-          inputs.push_back(fmt::format("weights_i[WEIGHTS+{}]",
-                                       term * block_.widths.weight_bits + gate.weight_bit));
-        }
-        add_counter(heap, gate.column, end - first,
-                    fmt::format(", .GATE_INPUTS(2), .TRUTH(4'b{:04b})", gate.truth), inputs);
+HeapWriter::Heap gates(const Block& block, const CompressorTree& tree, HeapWriter& writer) {
+  HeapWriter::Heap heap;
+  for (const Gate& gate : tree.gates) {
+    for (int first = 0; first < block.terms; first += tree.gates_in_a_lut) {
+      const int end = std::min(first + tree.gates_in_a_lut, block.terms);
+      Lines inputs;
+      for (int term = first; term < end; ++term) {
+        inputs.push_back(
+            fmt::format("values_i[VALUES+{}]", term * block.widths.value_bits + gate.value_bit));
+        inputs.push_back(fmt::format("weights_i[WEIGHTS+{}]",
+                                     term * block.widths.weight_bits + gate.weight_bit));
       }
+      writer.add_counter(heap, gate.column, end - first,
+                         fmt::format(", .GATE_INPUTS(2), .TRUTH(4'b{:04b})", gate.truth), inputs);
     }
-    return heap;
   }
-
-  Heap counted(const Heap& heap) {
-    Heap next(heap.size());
-    for (int column = 0; column < std::ssize(heap); ++column) {
-      auto bit = heap[column].begin();
-      for (; heap[column].end() - bit >= counter_inputs; bit += counter_inputs)
-        add_counter(next, column, counter_inputs, "", {bit, bit + counter_inputs});
-      next[column].insert(next[column].end(), bit, heap[column].end());
-    }
-    return next;
-  }
-
-  Heap after_cut(Heap heap, int level) {
-    ensure(std::ranges::equal(heap, tree_.heaps[level], {}, std::ranges::ssize),
-           "a compressor tree differs from the one that was costed");
-    for (int column = 0; is_cut(cuts_.multiply, level) && column < std::ssize(heap); ++column) {
-      if (heap[column].empty()) continue;
-      const std::string name = fmt::format("column{}_{}", column, level);
-      lines_.push_back(fmt::format("reg [{}:0] {};", heap[column].size() - 1, name));
-      for (int row = 0; std::string & bit : heap[column]) {
-        const std::string held = fmt::format("{}[{}]", name, row++);
-        lines_.push_back(
-            fmt::format("always @(posedge clk_i) {} <= {};", held, std::exchange(bit, held)));
-      }
-    }
-    return heap;
-  }
-
-  /// The inputs of the adders.
-  Lines rows(const Heap& heap) const {
-    Lines inputs;
-    for (int row = 0; row < std::ranges::max(tree_.heaps.back()); ++row) {
-      const int bits = tree_.adders.nodes()[row].bits();
-      const auto has_row = [&](const Lines& column) { return std::ssize(column) > row; };
-      Lines parts;
-      for (const Lines& column : std::span(std::ranges::find_if(heap, has_row), bits))
-        parts.push_back(has_row(column) ? column[row] : "1'b0");
-      inputs.push_back(concatenation(parts));
-    }
-    if (tree_.offset != 0) {
-      Bits offset;
-      offset.append(tree_.offset >> trailing_zeros(tree_.offset),
-                    tree_.adders.nodes()[inputs.size()].bits());
-      inputs.push_back(offset.literal());
-    }
-    return inputs;
-  }
-
-  const Block& block_;
-  const CoreCuts& cuts_;
-  CompressorTree tree_;
-  Lines lines_;
-  int counters_ = 0;
-};
+  return heap;
+}
 
 }  // namespace
 
 std::string compressor_text(std::string_view module, const Block& block, const CoreCuts& cuts) {
-  return core_text(module, "each a compressor tree", block, block.cells * block.filters,
-                   CompressorWriter(block, cuts).write());
+  const MatrixWidths& widths = block.widths;
+  const int parts = block.cells * block.filters;
+  const CompressorTree tree = compressor_tree(block);
+  HeapWriter writer(tree.heaps, cuts);
+  writer.add_sum(gates(block, tree, writer));
+  auto [lines, outputs] = std::move(writer).finish(widths.dot_bits);
+  lines.insert(
+      lines.begin(),
+      {fmt::format(
+           "localparam integer VALUES = ((unit * {0} + part % {0}) * {1} + part / {2}) * {3};",
+           block.cells, block.groups, parts / block.groups, block.terms * widths.value_bits),
+       fmt::format("localparam integer WEIGHTS = part * {};", block.terms * widths.weight_bits)});
+  lines.push_back(fmt::format("assign dots_o[(unit*{0}+part)*{1}+:{1}] = {2};", parts,
+                              widths.dot_bits, outputs.front()));
+  return core_text(module, "each a compressor tree", block, parts, lines);
+}
+
+std::string digits_text(std::string_view module, const Block& block, const CoreCuts& cuts) {
+  HeapWriter writer(digit_heaps(block), cuts);
+  for (int dot = 0; dot < block.cells * block.filters; ++dot) {
+    HeapWriter::Heap heap;
+    for (const HeapBit& bit : heap_bits(block, dot)) {
+      heap.resize(std::max<std::size_t>(heap.size(), bit.column + 1));
+      heap[bit.column].push_back((bit.is_inverted ? "~" : "") +
+                                 value_bits(block, bit.value, bit.bit, 1));
+    }
+    writer.add_sum(std::move(heap));
+  }
+  return unit_text(module, "with its weights as digits in compressor trees", block,
+                   std::move(writer).finish(block.widths.dot_bits));
 }
 
 std::string graph_text(std::string_view module, const Block& block, const CoreCuts& cuts) {
   const AdderGraph& graph = adder_graph(block);
-  const MatrixWidths& widths = block.widths;
   Lines inputs;
-  for (std::int64_t input = 0; input < block.unit_values(); ++input) {
-    inputs.push_back(fmt::format("values_i[unit*{}+{}+:{}]",
-                                 block.unit_values() * widths.value_bits, input * widths.value_bits,
-                                 graph.nodes()[input].bits()));
-  }
-  auto [lines, outputs] = adder_text(graph, inputs, cuts.tree, widths.dot_bits);
-  for (std::int64_t first_bit = 0; const std::string& output : outputs) {
-    lines.push_back(fmt::format("assign dots_o[unit*{}+{}+:{}] = {};",
-                                std::ssize(outputs) * widths.dot_bits, first_bit, widths.dot_bits,
-                                output));
-    first_bit += widths.dot_bits;
-  }
-  return core_text(module, "with its weights as a graph of adders", block, 1, lines);
+  for (std::int64_t input = 0; input < block.unit_values(); ++input)
+    inputs.push_back(value_bits(block, input, 0, graph.nodes()[input].bits()));
+  return unit_text(module, "with its weights as a graph of adders", block,
+                   adder_text(graph, inputs, cuts.tree, block.widths.dot_bits));
 }
 
 }  // namespace dse::dataflow

@@ -11,6 +11,7 @@ namespace dse::dataflow {
 // module with the ports of dse_plain_core.
 
 std::string compressor_text(std::string_view module, const Block& block, const CoreCuts& cuts);
+std::string digits_text(std::string_view module, const Block& block, const CoreCuts& cuts);
 std::string graph_text(std::string_view module, const Block& block, const CoreCuts& cuts);
 
 }  // namespace dse::dataflow

@@ -3,7 +3,7 @@
 // The element-wise sum of two branches, LANES pairs of values per step. Both operands are first scaled
 // to a common LSB, and the sum is then cast to the output's format.
 module dse_add_unit #(
-    parameter integer LANES = 1, OUTPUT_FOLDS = 1,
+    parameter integer LANES = 1, OUTPUT_FOLDS = 1, STEP_CYCLES = 1,
     parameter integer WINDOW_CYCLES = 1,  // the latency from a step to its values
     parameter integer FIRST_BITS = 8, FIRST_SHIFT = 0, SECOND_BITS = 8, SECOND_SHIFT = 0, SUM_BITS = 10,
     parameter FIRST_SIGNED = 0, SECOND_SIGNED = 0,
@@ -38,7 +38,7 @@ module dse_add_unit #(
   endgenerate
 
   wire unused_active, unused_first, last;
-  dse_sequencer #(.OUTPUT_FOLDS(OUTPUT_FOLDS)) i_sequencer (
+  dse_sequencer #(.STEP_CYCLES(STEP_CYCLES), .OUTPUT_FOLDS(OUTPUT_FOLDS)) i_sequencer (
       .clk_i(clk_i), .rst_i(rst_i), .may_start_i(may_start_i), .start_o(start_o), .active_o(unused_active),
       .step_o(step_o), .first_o(unused_first), .last_o(last), .done_o(done_o)
   );

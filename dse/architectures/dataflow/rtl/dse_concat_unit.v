@@ -2,16 +2,20 @@
 
 // Concatenates PORTS branches along their channels. The branches take turns, LANES channels per step;
 // if OUTPUT_FOLDS is 1, they all pass in the same step. `values_i` is ordered [port][pixel][lane].
+//
+// If it IS_STREAMED, each branch is a whole tensor of CHANNELS values, whose pixels take PIXEL_FOLDS steps each. Every
+// step is then a group of its own, which waits only for the branch whose turn it is.
 module dse_concat_unit #(
     parameter integer PORTS = 2, PIXELS = 1, LANES = 1, OUTPUT_FOLDS = 2,
     parameter integer WINDOW_CYCLES = 1,  // the latency from a step to its values
     // These have one field for each port, with port 0 in the lowest bits.
     parameter [PORTS*32-1:0] CHANNELS = {PORTS{32'd1}}, IN_BITS = {PORTS{32'd8}}, SHIFTS = {PORTS{32'd0}},
+    parameter [PORTS*32-1:0] PIXEL_FOLDS = {PORTS{32'd1}},
     parameter [PORTS*64-1:0] FACTORS = {PORTS{64'd1}},
     parameter [PORTS-1:0] IN_SIGNED = {PORTS{1'b0}},
     parameter integer VALUES_BITS = 16, ALIGNED_BITS = 9,
     parameter integer DROP_BITS = 0, OUT_BITS = 8,
-    parameter OUT_SIGNED = 1, RELU = 0,
+    parameter OUT_SIGNED = 1, RELU = 0, IS_STREAMED = 0,
     parameter [87:0] ROUNDING = "TRN",
     parameter [63:0] OVERFLOW = "WRAP",
     // The cuts lie in the aligners, after the choice among them and in the cast.
@@ -22,8 +26,10 @@ module dse_concat_unit #(
     input  wire                             may_start_i,
     output wire                             start_o,
     // Values
+    input  wire [                PORTS-1:0] ready_i,
+    output wire                             ready_o,
     output wire [                PORTS-1:0] step_o,
-    output wire                             done_o,
+    output wire [                PORTS-1:0] done_o,
     input  wire [          VALUES_BITS-1:0] values_i,
     // Results
     output wire                             valid_o,
@@ -63,14 +69,15 @@ module dse_concat_unit #(
     end
   endfunction
 
-  wire unused_active, unused_first, unused_last, unused_last_fold, unused_last_turn, step;
+  wire unused_active, unused_first, unused_last, unused_last_fold, unused_last_turn, step, done;
   wire [FOLD_BITS-1:0] fold;
   wire [PORT_BITS-1:0] turn, aligned_turn;
   wire [PORTS-1:0] ends_turn;
-  dse_sequencer #(.OUTPUT_FOLDS(OUTPUT_FOLDS)) i_sequencer (
+  dse_sequencer #(.OUTPUT_FOLDS(IS_STREAMED ? 1 : OUTPUT_FOLDS)) i_sequencer (
       .clk_i(clk_i), .rst_i(rst_i), .may_start_i(may_start_i), .start_o(start_o), .active_o(unused_active),
-      .step_o(step), .first_o(unused_first), .last_o(unused_last), .done_o(done_o)
+      .step_o(step), .first_o(unused_first), .last_o(unused_last), .done_o(done)
   );
+  assign ready_o = IS_STREAMED ? ready_i[turn] : &ready_i;
   dse_counter #(.COUNT(OUTPUT_FOLDS)) i_fold (
       .clk_i(clk_i), .rst_i(rst_i), .step_i(step), .value_o(fold), .last_o(unused_last_fold)
   );
@@ -100,6 +107,12 @@ module dse_concat_unit #(
       localparam integer LAST_FOLD = (channels_before(port + 1) - 1) / LANES;
       assign ends_turn[port] = fold == LAST_FOLD[FOLD_BITS-1:0];
       assign step_o[port] = step && (!TAKES_TURNS || turn == PORT[PORT_BITS-1:0]);
+
+      wire unused_starts_pixel, ends_pixel;
+      dse_pieces #(.PIECES(PIXEL_FOLDS[port*32+:32])) i_pixel (
+          .clk_i(clk_i), .rst_i(rst_i), .done_i(step_o[port]), .first_o(unused_starts_pixel), .last_o(ends_pixel)
+      );
+      assign done_o[port] = IS_STREAMED ? step_o[port] && ends_pixel : done;
 
       for (index = 0; index < PIXELS * OWN_LANES; index = index + 1) begin : g_value
         localparam integer LANE = index / OWN_LANES * LANES + FIRST_LANE + index % OWN_LANES;

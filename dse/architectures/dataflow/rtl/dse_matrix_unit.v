@@ -9,6 +9,11 @@
 // products [unit][filter][cell], and a beat of results [row][column][filter]. If the filters belong to several
 // convolution GROUPS, each group has its own SIMD inputs. A window is then ordered [tap][group][GROUP_LANES
 // channels], and a core's values have one group after the other.
+//
+// A sum is accumulated in one of four ways. As a rule it takes INPUT_FOLDS steps in a row. With PIECES, each group
+// adds one piece of the window to all filters' sums, which wait in a dse_ring; only the last piece gives results, and
+// needs room for them. With DIGIT_BITS the steps are a value's digits, and the sum moves down by a digit in each. With
+// CORE_ACCUMULATES the core takes the biases CORE_CYCLES after the operands, and gives whole sums after the SUM_CUTS.
 module dse_matrix_unit #(
     parameter integer ROW_UNITS = 1, COLUMN_UNITS = 1, TILE_ROWS = 1, TILE_COLUMNS = 1,
     parameter integer PE = 1, SIMD = 1, INPUT_FOLDS = 1, OUTPUT_FOLDS = 1, STEP_CYCLES = 1,
@@ -18,7 +23,9 @@ module dse_matrix_unit #(
     parameter IN_SIGNED = 0,
     // Dot products are shifted, and accumulated on top of the bias.
     parameter integer CORE_CYCLES = 2, DOT_BITS = 17, DOT_SHIFT = 0, SUM_BITS = 20,
-    parameter SUM_SIGNED = 1,
+    parameter integer PIECES = 1, DIGIT_BITS = 0,
+    parameter SUM_SIGNED = 1, CORE_ACCUMULATES = 0,
+    parameter [47:0] RING_STYLE = "lutram",  // or "bram"
     parameter BIAS_IMAGE = "",
     parameter integer DROP_BITS = 0, OUT_BITS = 8,
     parameter OUT_SIGNED = 1, RELU = 0,
@@ -35,6 +42,7 @@ module dse_matrix_unit #(
     input  wire                                              clk_i,
     input  wire                                              rst_i,
     input  wire                                              may_start_i,
+    output wire                                              needs_room_o,
     output wire                                              start_o,
     // Windows
     output wire                                              step_o,
@@ -46,6 +54,8 @@ module dse_matrix_unit #(
     // The core
     output wire [         UNITS*CELLS*INPUTS*VALUE_BITS-1:0] values_o,
     output wire [             PE*CELLS*SIMD*WEIGHT_BITS-1:0] weights_o,
+    output wire                                              first_o,
+    output wire [                           PE*SUM_BITS-1:0] biases_o,
     input  wire [               UNITS*PE*CELLS*DOT_BITS-1:0] dots_i,
     // Results
     output wire                                              valid_o,
@@ -68,39 +78,50 @@ module dse_matrix_unit #(
   localparam [127:0] TO_SUM_CUTS = {INPUT_CUTS, TRANSFORM_CUTS};
 
   // A step's control flags are delayed to match the latency of its values.
-  wire active, first, last, sum_is_valid, sum_is_first, ends_bias;
+  wire starts, active, first, last, first_piece, sum_is_valid, sum_is_first, is_first_piece, ends_bias, ends_sum;
   dse_sequencer #(.STEP_CYCLES(STEP_CYCLES), .INPUT_FOLDS(INPUT_FOLDS), .OUTPUT_FOLDS(OUTPUT_FOLDS)) i_sequencer (
-      .clk_i(clk_i), .rst_i(rst_i), .may_start_i(may_start_i), .start_o(start_o), .active_o(active), .step_o(step_o),
+      .clk_i(clk_i), .rst_i(rst_i), .may_start_i(may_start_i), .start_o(starts), .active_o(active), .step_o(step_o),
       .first_o(first), .last_o(last), .done_o(done_o)
   );
-  dse_delay #(.WIDTH(2), .CYCLES(WINDOW_CYCLES + CORE_CYCLES), .CUTS(TO_SUM_CUTS)) i_sum_flags (
-      .clk_i(clk_i), .rst_i(rst_i), .data_i({step_o, first}), .data_o({sum_is_valid, sum_is_first})
+  dse_pieces #(.PIECES(PIECES)) i_pieces (
+      .clk_i(clk_i), .rst_i(rst_i), .done_i(done_o), .first_o(first_piece), .last_o(needs_room_o)
   );
+  dse_delay #(.WIDTH(3), .CYCLES(WINDOW_CYCLES + CORE_CYCLES), .CUTS(TO_SUM_CUTS)) i_sum_flags (
+      .clk_i(clk_i), .rst_i(rst_i), .data_i({step_o, first, PIECES > 1 && first_piece}),
+      .data_o({sum_is_valid, sum_is_first, is_first_piece})
+  );
+  assign {start_o, first_o} = {starts && needs_room_o, sum_is_first};
 
   // Weights and biases that are not constants come from memories, which must be asked a cycle early.
   localparam integer LEAD = IS_CONSTANT ? 0 : 1;
   dse_delay #(.CYCLES(WINDOW_CYCLES - LEAD), .CUTS(INPUT_CUTS[0])) i_read (
       .clk_i(clk_i), .rst_i(rst_i), .data_i(active), .data_o(read_o)
   );
-  dse_delay #(.CYCLES(WINDOW_CYCLES + CORE_CYCLES - LEAD), .CUTS(TO_SUM_CUTS)) i_last (
-      .clk_i(clk_i), .rst_i(rst_i), .data_i(last), .data_o(ends_bias)
+  dse_delay #(.WIDTH(2), .CYCLES(WINDOW_CYCLES + CORE_CYCLES - LEAD), .CUTS(TO_SUM_CUTS)) i_last (
+      .clk_i(clk_i), .rst_i(rst_i), .data_i({last, last && needs_room_o}), .data_o({ends_bias, ends_sum})
   );
   dse_delay #(.CYCLES(LEAD), .CUTS({SUM_CUTS, CAST_CUTS})) i_valid (
-      .clk_i(clk_i), .rst_i(rst_i), .data_i(ends_bias), .data_o(valid_o)
+      .clk_i(clk_i), .rst_i(rst_i), .data_i(ends_sum), .data_o(valid_o)
   );
 
   wire [(OUTPUT_FOLDS > 1 ? $clog2(OUTPUT_FOLDS) : 1)-1:0] bias_fold;
   wire unused_last_bias;
-  wire [PE*SUM_BITS-1:0] biases;
   dse_counter #(.COUNT(OUTPUT_FOLDS)) i_bias_fold (
       .clk_i(clk_i), .rst_i(rst_i), .step_i(ends_bias), .value_o(bias_fold), .last_o(unused_last_bias)
   );
   dse_rom #(.WIDTH(PE * SUM_BITS), .DEPTH(OUTPUT_FOLDS), .IMAGE(BIAS_IMAGE)) i_biases (
-      .clk_i(clk_i), .read_i(1'b1), .address_i(bias_fold), .data_o(biases)
+      .clk_i(clk_i), .read_i(1'b1), .address_i(bias_fold), .data_o(biases_o)
   );
 
   dse_cut #(.WIDTH(PE * CELLS * SIMD * WEIGHT_BITS), .IS_CUT(INPUT_CUTS[1] && !IS_CONSTANT)) i_weights (
       .clk_i(clk_i), .data_i(weights_i), .data_o(weights_o)
+  );
+
+  // With PIECES there is one unit. Each sum enters the ring as the next one starts, and is back for its own next piece.
+  localparam integer SUMS = UNITS * OUT_ROWS * OUT_COLUMNS * PE;
+  wire [SUMS*SUM_BITS-1:0] sums, earlier_sums;
+  dse_ring #(.WIDTH(SUMS * SUM_BITS), .DEPTH(PIECES > 1 ? OUTPUT_FOLDS - 1 : 0), .STYLE(RING_STYLE)) i_ring (
+      .clk_i(clk_i), .rst_i(rst_i), .step_i(sum_is_valid && sum_is_first), .data_i(sums), .data_o(earlier_sums)
   );
 
   localparam integer TILE_SUM_BITS = DOT_BITS + (IS_WINOGRAD ? 2 : 0);
@@ -157,17 +178,34 @@ module dse_matrix_unit #(
           );
           // As a subtraction, the addend is the operand that feeds the carry chain, and the choice of the other
           // shares its LUTs with the adder.
-          wire [SUM_BITS-1:0] base = sum_is_first || INPUT_FOLDS == 1 ? biases[filter*SUM_BITS+:SUM_BITS] : sum;
+          wire [SUM_BITS-1:0] start = PIECES == 1 || is_first_piece ? biases_o[filter*SUM_BITS+:SUM_BITS] :
+              earlier_sums[LANE*SUM_BITS+:SUM_BITS];
+          wire [SUM_BITS-1:0] base = sum_is_first || INPUT_FOLDS == 1 ? start : sum >> DIGIT_BITS;
           wire [SUM_BITS-1:0] next_sum;
           wire unused_borrow;
           assign {next_sum, unused_borrow} = {addend, 1'b0} - {~base, 1'b1};
-          always @(posedge clk_i) if (sum_is_valid || STEP_CYCLES == 1) sum <= next_sum;
+          always @(posedge clk_i) if (sum_is_valid || (STEP_CYCLES == 1 && PIECES == 1)) sum <= next_sum;
+          assign sums[LANE*SUM_BITS+:SUM_BITS] = sum;
+
+          wire [SUM_BITS-1:0] total;
+          if (DIGIT_BITS > 0) begin : g_digits
+            localparam integer LOW_BITS = (INPUT_FOLDS - 1) * DIGIT_BITS;
+            reg [LOW_BITS-1:0] low;
+            wire [LOW_BITS-1:0] next_low;
+            dse_resize #(.IN_BITS(SUM_BITS + LOW_BITS), .SHIFT(-DIGIT_BITS), .OUT_BITS(LOW_BITS)) i_low (
+                .value_i({sum, low}), .value_o(next_low)
+            );
+            always @(posedge clk_i) low <= next_low;
+            dse_resize #(.IN_BITS(SUM_BITS + LOW_BITS), .OUT_BITS(SUM_BITS)) i_total (
+                .value_i({sum, low}), .value_o(total)
+            );
+          end else begin : g_whole
+            assign total = CORE_ACCUMULATES ? addend : SUM_CUTS[0] ? sum : next_sum;
+          end
           dse_requantizer #(
               .IN_BITS(SUM_BITS), .IN_SIGNED(SUM_SIGNED), .DROP_BITS(DROP_BITS), .OUT_BITS(OUT_BITS),
               .OUT_SIGNED(OUT_SIGNED), .ROUNDING(ROUNDING), .OVERFLOW(OVERFLOW), .RELU(RELU), .CUTS(CAST_CUTS)
-          ) i_requantizer (
-              .clk_i(clk_i), .value_i(SUM_CUTS[0] ? sum : next_sum), .value_o(data_o[LANE*OUT_BITS+:OUT_BITS])
-          );
+          ) i_requantizer (.clk_i(clk_i), .value_i(total), .value_o(data_o[LANE*OUT_BITS+:OUT_BITS]));
         end
       end
     end

@@ -97,11 +97,12 @@ module dse_packed_dots #(
       wire [47:0] sum;
       if (IS_CASCADED) begin : g_cascade
         dse_dsp_chain #(
-            .TERMS(COUNT), .WIDE_BITS(WIDE_BITS), .NARROW_BITS(NARROW_BITS), .PREADDS(PREADDS), .OFFSET(OFFSET)
+            .TERMS(COUNT), .WIDE_BITS(WIDE_BITS), .NARROW_BITS(NARROW_BITS), .PREADDS(PREADDS)
         ) i_chain (
             .clk_i(clk_i), .fields_i(fields[FIRST*WIDE_BITS+:COUNT*WIDE_BITS]),
             .borrows_i(borrows[FIRST*WIDE_BITS+:COUNT*WIDE_BITS]),
-            .factors_i(factors[FIRST*NARROW_BITS+:COUNT*NARROW_BITS]), .sum_o(sum)
+            .factors_i(factors[FIRST*NARROW_BITS+:COUNT*NARROW_BITS]), .start_i(OFFSET), .restarts_i(1'b1),
+            .sum_o(sum)
         );
       end else begin : g_alone
         wire unused_borrow = &borrows[FIRST*WIDE_BITS+:WIDE_BITS];

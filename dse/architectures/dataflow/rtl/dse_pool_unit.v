@@ -2,8 +2,12 @@
 
 // Max or average pooling. Each step reduces TAPS cells of LANES channels, for each of UNITS output pixels.
 // With a window of one cell it only applies the ReLU and the cast. Windows are ordered [unit][tap][lane].
+//
+// With PIECES, the one window covers the whole input, and each group adds TAPS of its cells to all channels' totals.
 module dse_pool_unit #(
-    parameter integer UNITS = 1, LANES = 1, TAPS = 1, INPUT_FOLDS = 1, OUTPUT_FOLDS = 1,
+    parameter integer UNITS = 1, LANES = 1, TAPS = 1, INPUT_FOLDS = 1, OUTPUT_FOLDS = 1, STEP_CYCLES = 1,
+    parameter integer PIECES = 1,
+    parameter [47:0] RING_STYLE = "lutram",  // or "bram"
     parameter integer WINDOW_CYCLES = 1,  // the latency from a step to its windows
     parameter integer IN_BITS = 8,
     parameter IN_SIGNED = 0,
@@ -22,6 +26,7 @@ module dse_pool_unit #(
     input  wire                                clk_i,
     input  wire                                rst_i,
     input  wire                                may_start_i,
+    output wire                                needs_room_o,
     output wire                                start_o,
     // Windows
     output wire                                step_o,
@@ -41,20 +46,34 @@ module dse_pool_unit #(
     end
   endgenerate
 
-  localparam integer CELLS = TAPS * INPUT_FOLDS;
+  localparam integer CELLS = TAPS * INPUT_FOLDS * PIECES;
   localparam integer COUNT_BITS = $clog2(CELLS + 1);
   localparam DIVIDES = GUARD_BITS > 0;
   localparam integer SUM_BITS = TAKES_MAXIMUM ? IN_BITS : IN_BITS + $clog2(CELLS) + (DIVIDES && !IN_SIGNED ? 1 : 0);
 
-  wire unused_active, first, last, window_is_first;
-  dse_sequencer #(.INPUT_FOLDS(INPUT_FOLDS), .OUTPUT_FOLDS(OUTPUT_FOLDS)) i_sequencer (
-      .clk_i(clk_i), .rst_i(rst_i), .may_start_i(may_start_i), .start_o(start_o), .active_o(unused_active),
+  wire starts, unused_active, first, last, first_piece, window_is_first, has_part, is_first_piece;
+  dse_sequencer #(.STEP_CYCLES(STEP_CYCLES), .INPUT_FOLDS(INPUT_FOLDS), .OUTPUT_FOLDS(OUTPUT_FOLDS)) i_sequencer (
+      .clk_i(clk_i), .rst_i(rst_i), .may_start_i(may_start_i), .start_o(starts), .active_o(unused_active),
       .step_o(step_o), .first_o(first), .last_o(last), .done_o(done_o)
   );
+  dse_pieces #(.PIECES(PIECES)) i_pieces (
+      .clk_i(clk_i), .rst_i(rst_i), .done_i(done_o), .first_o(first_piece), .last_o(needs_room_o)
+  );
+  assign start_o = starts && needs_room_o;
   dse_delay #(.CYCLES(WINDOW_CYCLES)) i_first (.clk_i(clk_i), .rst_i(1'b0), .data_i(first), .data_o(window_is_first));
+  dse_delay #(.WIDTH(2), .CYCLES(WINDOW_CYCLES + 1), .CUTS(TREE_CUTS)) i_part (
+      .clk_i(clk_i), .rst_i(rst_i), .data_i({step_o, first_piece}), .data_o({has_part, is_first_piece})
+  );
   dse_delay #(
-      .CYCLES(WINDOW_CYCLES + (INPUT_FOLDS > 1 ? 2 : 1)), .CUTS({TREE_CUTS, MULTIPLY_CUTS, ROUND_CUTS, CAST_CUTS})
-  ) i_valid (.clk_i(clk_i), .rst_i(rst_i), .data_i(last), .data_o(valid_o));
+      .CYCLES(WINDOW_CYCLES + (CELLS > TAPS ? 2 : 1)), .CUTS({TREE_CUTS, MULTIPLY_CUTS, ROUND_CUTS, CAST_CUTS})
+  ) i_valid (.clk_i(clk_i), .rst_i(rst_i), .data_i(last && needs_room_o), .data_o(valid_o));
+
+  reg [UNITS*LANES*SUM_BITS-1:0] totals;
+  wire [UNITS*LANES*SUM_BITS-1:0] next_totals, earlier_totals;
+  always @(posedge clk_i) if (has_part) totals <= next_totals;
+  dse_ring #(.WIDTH(UNITS * LANES * SUM_BITS), .DEPTH(PIECES > 1 ? OUTPUT_FOLDS - 1 : 0), .STYLE(RING_STYLE)) i_ring (
+      .clk_i(clk_i), .rst_i(rst_i), .step_i(has_part), .data_i(totals), .data_o(earlier_totals)
+  );
 
   genvar unit, lane, tap;
   generate
@@ -73,12 +92,18 @@ module dse_pool_unit #(
           assign terms[tap*IN_BITS+:IN_BITS] = windows_i[((unit*TAPS+tap)*LANES+lane)*IN_BITS+:IN_BITS];
         end
 
-        wire [SUM_BITS-1:0] total;
+        localparam integer TOTAL = (unit * LANES + lane) * SUM_BITS;
+        wire [SUM_BITS-1:0] part, joined;
+        wire [SUM_BITS-1:0] total = PIECES > 1 ? totals[TOTAL+:SUM_BITS] : part;
         wire [SUM_BITS+GUARD_BITS-1:0] value;
         dse_reduction #(
             .TERMS(TAPS), .FOLDS(INPUT_FOLDS), .IN_BITS(IN_BITS), .IS_SIGNED(IN_SIGNED), .TAKES_MAXIMUM(TAKES_MAXIMUM),
             .OUT_BITS(SUM_BITS), .CUTS(TREE_CUTS)
-        ) i_reduction (.clk_i(clk_i), .first_i(window_is_first), .terms_i(terms), .result_o(total));
+        ) i_reduction (.clk_i(clk_i), .first_i(window_is_first), .terms_i(terms), .result_o(part));
+        dse_join #(.BITS(SUM_BITS), .IS_SIGNED(IN_SIGNED), .TAKES_MAXIMUM(TAKES_MAXIMUM)) i_join (
+            .first_i(earlier_totals[TOTAL+:SUM_BITS]), .second_i(part), .result_o(joined)
+        );
+        assign next_totals[TOTAL+:SUM_BITS] = is_first_piece ? part : joined;
         if (DIVIDES) begin : g_divide
           dse_divider #(
               .SUM_BITS(SUM_BITS), .GUARD_BITS(GUARD_BITS), .LEAST_COUNT(SKIPS_PADDING ? 1 : CELLS), .MOST_COUNT(CELLS),

@@ -8,12 +8,16 @@
 // the channels. Adjacent rows and columns are stored in different banks, so that any step can be read in
 // one cycle.
 //
+// OFFSET is added to each value as it is stored, to make it unsigned. With several PLANES a step reads all cells and
+// channels, but only one digit of each value, the lowest first.
+//
 // The bits of CUTS put registers 0: before the banks, 1: in their read ports, which is always so, 2: after
 // the banks, 3: after the rotation of rows, 4: after that of columns, and 5: on the windows.
 module dse_window_generator #(
     parameter integer BITS = 8,
     parameter integer CHANNELS = 1, BEAT_LANES = 1, SLICE_LANES = 1, LANES = 1,
-    parameter [BITS-1:0] FILL = 0,
+    parameter [BITS-1:0] OFFSET = 0, FILL = OFFSET,
+    parameter integer PLANES = 1, DIGIT_BITS = (BITS + PLANES - 1) / PLANES,
     parameter WHOLE_FRAMES = 0,  // no group is ready until the whole frame is stored
     parameter integer GROUP_FOLDS = 1, PASSES = 1,  // as in dse_channel_scan
     parameter integer ROW_REPEATS = 1, COLUMN_REPEATS = 1,  // how often each group is read
@@ -39,7 +43,7 @@ module dse_window_generator #(
     output wire                                              ready_o,  // for the next group
     input  wire                                              step_i,
     input  wire                                              done_i,   // with a group's last step
-    output wire [                      CELLS*LANES*BITS-1:0] windows_o,
+    output wire [                CELLS*LANES*DIGIT_BITS-1:0] windows_o,
     output wire [                                 CELLS-1:0] inside_o
 );
   // A broken rule stops elaboration, at a missing module that is named after the rule.
@@ -61,7 +65,7 @@ module dse_window_generator #(
     bits_for = count > 1 ? $clog2(count) : 1;
   endfunction
 
-  localparam integer WORD = LANES * BITS;
+  localparam integer WORD = LANES * DIGIT_BITS;
   localparam integer FRAME_ROWS = (HEIGHT + BEAT_ROWS - 1) / BEAT_ROWS * BEAT_ROWS;
   localparam integer TOKEN_COLUMNS = (WIDTH + BEAT_COLUMNS - 1) / BEAT_COLUMNS;
   localparam integer ROW_SPAN = (ROW_UNITS - 1) * ROW_STRIDE + (ROW_TAPS - 1) * ROW_DILATION + 1;
@@ -70,8 +74,8 @@ module dse_window_generator #(
   localparam integer GROUP_ROWS = ROW_SPAN + (ROW_FOLDS - 1) * ROW_TAPS * ROW_DILATION;
   localparam integer GROUP_COLUMNS = COLUMN_SPAN + (COLUMN_FOLDS - 1) * COLUMN_TAPS * COLUMN_DILATION;
 
-  // A bank's address is {column word, row word, channel fold}. A field with only one value takes no bits.
-  localparam integer FOLDS = (CHANNELS + LANES - 1) / LANES;
+  // A bank's address is {column word, row word, channel fold or plane}. A field with one value takes no bits.
+  localparam integer FOLDS = (CHANNELS + LANES - 1) / LANES * PLANES;
   localparam integer ROW_WORDS = RING_ROWS / ROW_BANKS;
   localparam integer COLUMN_WORDS = (TOKEN_COLUMNS * BEAT_COLUMNS + COLUMN_BANKS - 1) / COLUMN_BANKS;
   localparam integer FOLD_BITS = bits_for(FOLDS);
@@ -104,12 +108,19 @@ module dse_window_generator #(
   wire ends_token = writes && last_write_fold;
   wire ends_row = ends_token && last_column_word && column_set == LAST_SET[bits_for(COLUMN_SETS)-1:0];
 
+  reg [BEAT_ROWS*BEAT_COLUMNS*BEAT_LANES*BITS-1:0] raised;
+  integer value;
+  always @* begin
+    for (value = 0; value < BEAT_ROWS * BEAT_COLUMNS * BEAT_LANES; value = value + 1) begin
+      raised[value*BITS+:BITS] = data_i[value*BITS+:BITS] + OFFSET;
+    end
+  end
   dse_width_converter #(
       .BITS(BITS), .PIXELS(BEAT_ROWS * BEAT_COLUMNS), .IN_LANES(BEAT_LANES), .SLICE_LANES(SLICE_LANES),
-      .OUT_LANES(LANES), .CHANNELS(CHANNELS)
+      .OUT_LANES(LANES), .CHANNELS(CHANNELS), .PLANES(PLANES)
   ) i_converter (
-      .clk_i(clk_i), .rst_i(rst_i), .enable_i(has_room), .valid_i(valid_i), .data_i(data_i), .pop_o(pop_o),
-      .valid_o(writes), .data_o(written)
+      .clk_i(clk_i), .rst_i(rst_i), .enable_i(has_room), .valid_i(valid_i), .data_i(OFFSET == 0 ? data_i : raised),
+      .pop_o(pop_o), .valid_o(writes), .data_o(written)
   );
   dse_counter #(.COUNT(FOLDS)) i_write_fold (
       .clk_i(clk_i), .rst_i(rst_i), .step_i(writes), .value_o(write_fold), .last_o(last_write_fold)
@@ -271,14 +282,25 @@ module dse_window_generator #(
       .clk_i(clk_i), .data_i(block), .data_o(held_block)
   );
 
-  wire [CELLS*LANES*BITS-1:0] windows;
+  wire [PLANES*DIGIT_BITS-1:0] fills;
+  wire [FOLD_BITS-1:0] late_fold;
+  wire [DIGIT_BITS-1:0] fill;
+  dse_resize #(.IN_BITS(BITS), .IS_SIGNED(0), .OUT_BITS(PLANES * DIGIT_BITS)) i_fills (.value_i(FILL), .value_o(fills));
+  dse_delay #(.WIDTH(FOLD_BITS), .CUTS(CUTS[4:0])) i_plane (
+      .clk_i(clk_i), .rst_i(1'b0), .data_i(PLANES > 1 ? read_fold : {FOLD_BITS{1'b0}}), .data_o(late_fold)
+  );
+  dse_select #(.WIDTH(DIGIT_BITS), .COUNT(PLANES), .INDEX_BITS(FOLD_BITS)) i_fill (
+      .words_i(fills), .index_i(late_fold), .word_o(fill)
+  );
+
+  wire [CELLS*WORD-1:0] windows;
   wire [CELLS-1:0] is_inside;
   dse_window_taps #(
-      .BITS(BITS), .LANES(LANES), .FILL(FILL), .ROWS(ROW_SPAN), .ROW_UNITS(ROW_UNITS), .ROW_STRIDE(ROW_STRIDE),
+      .BITS(DIGIT_BITS), .LANES(LANES), .ROWS(ROW_SPAN), .ROW_UNITS(ROW_UNITS), .ROW_STRIDE(ROW_STRIDE),
       .ROW_TAPS(ROW_TAPS), .ROW_DILATION(ROW_DILATION), .COLUMNS(COLUMN_SPAN), .COLUMN_UNITS(COLUMN_UNITS),
       .COLUMN_STRIDE(COLUMN_STRIDE), .COLUMN_TAPS(COLUMN_TAPS), .COLUMN_DILATION(COLUMN_DILATION)
   ) i_taps (
-      .block_i(held_block), .rows_inside_i(late_rows_inside), .columns_inside_i(late_columns_inside),
+      .block_i(held_block), .fill_i(fill), .rows_inside_i(late_rows_inside), .columns_inside_i(late_columns_inside),
       .windows_o(windows), .inside_o(is_inside)
   );
   dse_cut #(.WIDTH(CELLS * (WORD + 1)), .IS_CUT(CUTS[5])) i_windows_cut (

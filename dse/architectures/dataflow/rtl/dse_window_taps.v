@@ -1,12 +1,11 @@
 `default_nettype none
 
 // Selects the windows of a group's units from a block of cells, ordered [unit][tap][lane]. Padding cells
-// become FILL. Position (row, column) is cell (row + ROW_SHIFT, column + COLUMN_SHIFT) of the block, and
+// become `fill_i`. Position (row, column) is cell (row + ROW_SHIFT, column + COLUMN_SHIFT) of the block, and
 // any position outside the block is padding.
 module dse_window_taps #(
     parameter integer BITS = 8,
     parameter integer LANES = 1,
-    parameter [BITS-1:0] FILL = 0,
     parameter integer ROWS = 1, ROW_SHIFT = 0, ROW_UNITS = 1, ROW_STRIDE = 1,
     parameter integer ROW_TAPS = 1, ROW_DILATION = 1,
     parameter integer COLUMNS = 1, COLUMN_SHIFT = 0, COLUMN_UNITS = 1, COLUMN_STRIDE = 1,
@@ -14,6 +13,7 @@ module dse_window_taps #(
     parameter integer CELLS = ROW_UNITS * COLUMN_UNITS * ROW_TAPS * COLUMN_TAPS
 ) (
     input  wire [ROWS*COLUMNS*LANES*BITS-1:0] block_i,
+    input  wire [                   BITS-1:0] fill_i,
     input  wire [                   ROWS-1:0] rows_inside_i,
     input  wire [                COLUMNS-1:0] columns_inside_i,
     output wire [       CELLS*LANES*BITS-1:0] windows_o,
@@ -63,10 +63,10 @@ module dse_window_taps #(
           wire is_inside = rows_inside_i[ROW] && columns_inside_i[COLUMN];
           assign inside_o[CELL] = is_inside;
           assign windows_o[CELL*WORD+:WORD] =
-              is_inside ? block_i[(ROW*COLUMNS+COLUMN)*WORD+:WORD] : {LANES{FILL}};
+              is_inside ? block_i[(ROW*COLUMNS+COLUMN)*WORD+:WORD] : {LANES{fill_i}};
         end else begin : g_padding
           assign inside_o[CELL] = 1'b0;
-          assign windows_o[CELL*WORD+:WORD] = {LANES{FILL}};
+          assign windows_o[CELL*WORD+:WORD] = {LANES{fill_i}};
         end
       end
     end

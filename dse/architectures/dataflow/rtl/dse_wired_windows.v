@@ -1,7 +1,8 @@
 `default_nettype none
 
 // Replaces the line buffer for a stage that takes a whole token in one cycle: its windows are wired to
-// the output of its FIFO. They are delayed to match the CUTS of any line buffer on the stage's other inputs.
+// the output of its FIFO, or to the stage before it. They are delayed to match the CUTS of any line buffer on the
+// stage's other inputs.
 module dse_wired_windows #(
     parameter integer BITS = 8,
     parameter integer LANES = 1,
@@ -42,13 +43,14 @@ module dse_wired_windows #(
   );
 
   dse_window_taps #(
-      .BITS(BITS), .LANES(LANES), .FILL(FILL),
+      .BITS(BITS), .LANES(LANES),
       .ROWS(BEAT_ROWS), .ROW_SHIFT(-ROW_PAD), .ROW_UNITS(ROW_UNITS), .ROW_STRIDE(ROW_STRIDE),
       .ROW_TAPS(ROW_TAPS), .ROW_DILATION(ROW_DILATION),
       .COLUMNS(BEAT_COLUMNS), .COLUMN_SHIFT(-COLUMN_PAD), .COLUMN_UNITS(COLUMN_UNITS),
       .COLUMN_STRIDE(COLUMN_STRIDE), .COLUMN_TAPS(COLUMN_TAPS), .COLUMN_DILATION(COLUMN_DILATION)
   ) i_taps (
       .block_i(block),
+      .fill_i(FILL),
       .rows_inside_i({BEAT_ROWS{1'b1}} >> (BEAT_ROWS - HEIGHT)),
       .columns_inside_i({BEAT_COLUMNS{1'b1}} >> (BEAT_COLUMNS - WIDTH)),
       .windows_o(windows_o),

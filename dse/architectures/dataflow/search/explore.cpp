@@ -67,6 +67,7 @@ class Ascent {
     Objective smallest = share_objective(board_);
     improve_roughly(finder, smallest);
     if (paths_.empty()) return;
+    first_met_ = std::min(first_met_, interval);
 
     // In a large graph, an interval near the last fully searched one skips the heuristic searches.
     const bool is_large = work_for_a_search_ < 200 * finder.arc_count();
@@ -83,6 +84,14 @@ class Ascent {
     }
     minimise_each_resource(interval, next);
     balance(finder);
+  }
+
+  /// The search for latency may come upon a design that is faster than any that was found here.
+  void cover(const Candidate& fastest) {
+    if (sees_all_ || fastest.timing.interval >= first_met_) return;
+    for (const Resource resource : all_resources)
+      widen_bounds(resource, static_cast<double>(fastest.resources[resource]),
+                   thinned_.least_possible(resource, first_met_ - 1));
   }
 
   const std::vector<Path>& paths() const { return paths_; }
@@ -117,10 +126,14 @@ class Ascent {
       const double least =
           sees_all_ ? std::floor(std::min(found, results[index_of(resource)].least_missed))
                     : thinned_.least_possible(resource, next - 1);
-      bound_ = std::max(bound_, (found - least) / std::max(least, 1.0));
-      const auto capacity = static_cast<double>(board_.capacity[resource]);
-      board_bound_ = std::max(board_bound_, (found - least) / std::max(capacity, 1.0));
+      widen_bounds(resource, found, least);
     }
+  }
+
+  void widen_bounds(Resource resource, double found, double least) {
+    bound_ = std::max(bound_, (found - least) / std::max(least, 1.0));
+    const auto capacity = static_cast<double>(board_.capacity[resource]);
+    board_bound_ = std::max(board_bound_, (found - least) / std::max(capacity, 1.0));
   }
 
   /// Looks for a design that uses about equal shares of LUTs and of the other resources.
@@ -164,6 +177,7 @@ class Ascent {
   bool sees_all_;  ///< the search covers every option and every interval
   std::int64_t work_left_;
   std::int64_t work_for_a_search_ = 0;
+  Cycles first_met_ = any_interval;  ///< the shortest interval that had a design
   Cycles last_full_visit_ = 0;
   std::vector<Path> paths_;
   double bound_ = 0;
@@ -209,7 +223,7 @@ SearchResult explore(const DesignSpace& space, const ReportFraction& report,
     if (report) report(static_cast<double>(index + 1) / static_cast<double>(intervals.size()));
   }
 
-  SearchResult found{.bound = ascent.bound(), .board_bound = ascent.board_bound()};
+  SearchResult found;
   if (ascent.paths().empty()) {
     found.nearest_miss =
         evaluate(space, thinned.in_whole(nearest_miss(*trellis, space.base).options));
@@ -219,7 +233,11 @@ SearchResult explore(const DesignSpace& space, const ReportFraction& report,
   tbb::parallel_for(std::size_t{0}, found.candidates.size(), [&](std::size_t index) {
     found.candidates[index] = evaluate(space, thinned.in_whole(ascent.paths()[index].options));
   });
-  shorten_latencies(space, found.candidates);
+  shorten_latencies(space, thinned.least_costs(), found.candidates);
+  ascent.cover(std::ranges::min(found.candidates, {},
+                                [](const Candidate& one) { return one.timing.interval; }));
+  found.bound = ascent.bound();
+  found.board_bound = ascent.board_bound();
   return found;
 }
 

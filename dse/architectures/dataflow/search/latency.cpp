@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <set>
-
-#include "models/dataflow/cost.hpp"
+#include "models/dataflow/streamed_outputs.hpp"
 
 namespace dse::dataflow {
 namespace {
@@ -14,28 +13,10 @@ namespace {
 constexpr std::int64_t token_budget = 30'000'000;
 constexpr std::int64_t tokens_for_setting_up = 2'000;
 
-struct OptionCost {
-  Cycles interval = 0;
-  Resources resources;
-};
-
-std::vector<std::vector<OptionCost>> option_costs(const DesignSpace& space) {
-  const Network& network = space.base.network();
-  std::vector<std::vector<OptionCost>> costs(network.size());
-  for (int layer = 0; layer < network.size(); ++layer) {
-    if (!network.layers[layer].multiplies()) continue;
-    for (const LayerHardware& option : space.options[layer]) {
-      const Stage stage = make_matrix_stage(space.base, layer, option);
-      costs[layer].push_back({stage.frame_cycles(), stage_cost(space.base, stage)});
-    }
-  }
-  return costs;
-}
-
 /// Lists the designs that differ from `centre` in one layer, might fit, and whose new stage's
 /// interval is no longer than the centre's latency.
 std::vector<std::vector<int>> neighbours(const Candidate& centre, const Resources& available,
-                                         const std::vector<std::vector<OptionCost>>& costs) {
+                                         const OptionCosts& costs) {
   std::vector<std::vector<int>> found;
   for (std::size_t layer = 0; layer < costs.size(); ++layer) {
     for (int option = 0; option < std::ssize(costs[layer]); ++option) {
@@ -70,11 +51,12 @@ std::vector<bool> keep_fronts(std::vector<Candidate>& candidates, std::size_t fi
 
 }  // namespace
 
-void shorten_latencies(const DesignSpace& space, std::vector<Candidate>& candidates) {
+void shorten_latencies(const DesignSpace& space, const OptionCosts& costs,
+                       std::vector<Candidate>& candidates) {
   const Resources available = budget(space.base);
-  const auto costs = option_costs(space);
   std::int64_t tokens = tokens_for_setting_up;
   for (const Layer& layer : space.base.network().layers) tokens += layer.shape.pixels();
+  if (joins_in_turn(space.base)) tokens += space.base.network().layers.back().shape.size();
 
   std::set<std::vector<int>> seen;
   for (const Candidate& candidate : candidates) seen.insert(candidate.options);

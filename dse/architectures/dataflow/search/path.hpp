@@ -39,7 +39,7 @@ struct Objective {
 
 /// One design of a trellis.
 struct Path {
-  std::vector<int> options;  ///< for each layer
+  std::vector<int> options;  ///< for DesignSpace::design_of
   std::vector<int> moves;    ///< for each step
   Resources cost;
   Cycles fill_cycles = 0;

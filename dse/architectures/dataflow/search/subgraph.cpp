@@ -98,12 +98,15 @@ Subgraph Subgraph::side(const Cut& cut, bool above) const {
 
 Path Subgraph::path_of(const std::vector<int>& moves) const {
   Path path{.moves = moves};
+  std::vector<int> ram_codes(steps().back().layer + 1);
   for (std::size_t step = 0; step < moves.size(); ++step) {
     const Move& move = steps()[step].moves[moves[step]];
     path.cost += move.cost;
     path.fill_cycles += move.fill_cycles;
     if (move.option >= 0) path.options.push_back(move.option);
+    ram_codes[steps()[step].layer] += move.ram_code;
   }
+  path.options.insert(path.options.end(), ram_codes.begin(), ram_codes.end());
   return path;
 }
 

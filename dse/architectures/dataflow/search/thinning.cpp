@@ -21,19 +21,11 @@ auto stream_shape(const LayerHardware& option) {
 
 }  // namespace
 
-ThinnedSpace::ThinnedSpace(const DesignSpace& whole) : whole_(whole), space_(whole) {
+ThinnedSpace::ThinnedSpace(const DesignSpace& whole)
+    : whole_(whole), space_(whole), least_costs_(option_costs(whole)) {
   for (const std::vector<LayerHardware>& options : whole.options) {
     std::vector<int>& numbers = numbers_in_whole_.emplace_back(options.size());
     std::iota(numbers.begin(), numbers.end(), 0);
-  }
-  const Network& network = whole_.base.network();
-  for (int layer = 0; layer < network.size(); ++layer) {
-    std::vector<StageCost>& costs = least_costs_.emplace_back();
-    if (!network.layers[layer].multiplies()) continue;
-    for (const LayerHardware& option : whole_.options[layer]) {
-      const Stage stage = make_matrix_stage(whole_.base, layer, option);
-      costs.push_back({stage.frame_cycles(), stage_cost(whole_.base, stage)});
-    }
   }
 }
 
@@ -60,17 +52,17 @@ void ThinnedSpace::halve() {
 }
 
 std::vector<int> ThinnedSpace::in_whole(std::vector<int> options) const {
-  for (std::size_t layer = 0; layer < options.size(); ++layer)
+  for (std::size_t layer = 0; layer < numbers_in_whole_.size(); ++layer)
     options[layer] = numbers_in_whole_[layer][options[layer]];
   return options;
 }
 
 double ThinnedSpace::least_possible(Resource resource, Cycles interval) const {
   double total = 0;
-  for (const std::vector<StageCost>& costs : least_costs_) {
+  for (const std::vector<OptionCost>& costs : least_costs_) {
     std::int64_t least = costs.empty() ? 0 : std::numeric_limits<std::int64_t>::max();
-    for (const StageCost& stage : costs) {
-      if (stage.interval <= interval) least = std::min(least, stage.cost[resource]);
+    for (const OptionCost& stage : costs) {
+      if (stage.interval <= interval) least = std::min(least, stage.resources[resource]);
     }
     total += static_cast<double>(least);
   }

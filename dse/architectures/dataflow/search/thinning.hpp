@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "dse/architectures/dataflow/search/option_costs.hpp"
 #include "dse/architectures/dataflow/space.hpp"
 #include "models/dataflow/design.hpp"
 #include "models/dataflow/stream.hpp"
@@ -17,6 +18,7 @@ class ThinnedSpace {
   void halve();
 
   const DesignSpace& space() const { return space_; }
+  const OptionCosts& least_costs() const { return least_costs_; }
   bool is_whole() const { return space_.options == whole_.options; }
   std::vector<int> in_whole(std::vector<int> options) const;
 
@@ -25,15 +27,10 @@ class ThinnedSpace {
   double least_possible(Resource resource, Cycles interval) const;
 
  private:
-  struct StageCost {
-    Cycles interval = 0;
-    Resources cost;
-  };
-
   const DesignSpace& whole_;
   DesignSpace space_;
   std::vector<std::vector<int>> numbers_in_whole_;
-  std::vector<std::vector<StageCost>> least_costs_;
+  OptionCosts least_costs_;
 };
 
 }  // namespace dse::dataflow

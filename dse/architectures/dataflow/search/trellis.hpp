@@ -16,6 +16,7 @@ struct Move {
   Resources cost;
   Cycles fill_cycles = 0;  ///< roughly what it adds to the latency
   int option = -1;         ///< the layer's option, if this move settles it
+  int ram_code = 0;
 };
 
 struct Arc {

@@ -60,9 +60,9 @@ int main(int argc, char** argv) {{
 
 constexpr auto vitis_readme = R"(# A Vitis HLS project, from dse
 
-No vendor tool has synthesised it. It has the design's formats and folding, with a whole frame between
-layers, so its cycles and memories are not those that dse estimates for its own Verilog. Winograd layers
-are direct convolutions here, with the same bits.
+No vendor tool has synthesised it. It has the design's formats, `parallel`, `pe` and `simd`, with a whole
+frame between layers and a plain multiplier for each product. So its cycles and resources are not those that
+dse estimates for its own Verilog. Winograd layers are direct convolutions here, with the same bits.
 
 `sh vitis.sh` simulates, synthesises and exports it, with `vitis-run` or `vitis_hls`. Without Vitis,
 `pip install hls4ml` brings the `ap_fixed` headers:
@@ -261,7 +261,7 @@ VectorPart port_vectors(const Design& design, const std::string& port, int layer
   const std::int64_t size = design.network().layers[layer].shape.size();
   const PortLayout layout = design.arithmetic->is_fixed()
                                 ? memory_layout(design, layer)
-                                : PortLayout{size, width / 8, design.dma.bus_bits / 8, size};
+                                : PortLayout{size, width, design.dma.bus_bits / 8, size};
   return {"vectors/" + port + ".bin", layer,
           [layout](std::span<const Raw> frame) { return as_text(pack_frames(layout, frame)); }};
 }
@@ -292,6 +292,10 @@ Project vitis_project(const Design& design, std::int64_t frames) {
   if (design.board->family->hls.tool != HlsTool::Vitis)
     throw InputError(
         "Vitis HLS builds for AMD's parts; choose such a `board`, or use --to verilog");
+  if (design.dma.packs_values)
+    throw InputError(
+        "the HLS source has no packed ports; set `dataflow.port_values: bytes`, or use --to "
+        "verilog");
   const Ports ports = ports_of(design);
   Files files{{"README.md", vitis_readme},
               {"src/dse_top.hpp",

@@ -53,22 +53,37 @@ class Port:
     dma: str
     shape: list[int]  # as in the model file, without the batch
     order: list[int]  # where each of its values lies in the stream
-    dtype: str
     frame_bytes: int
     step: float  # the real value of the last bit
     channel_scales: list[float]  # a further factor for each channel, where they differ
+    slot_bits: int
+    lowest: int  # a slot holds the low bits of a value that is at least this
+    holds_signs: bool  # the values are -1 and 1, and a slot holds the sign
 
     def pack(self, codes: Reals) -> Bytes:
-        frames = np.zeros((len(codes), self.frame_bytes), np.uint8)
-        frames.view(self.dtype)[:, : codes.shape[1]] = codes
-        return frames
+        slots = np.zeros((len(codes), 8 * self.frame_bytes // self.slot_bits), self._dtype())
+        slots[:, : codes.shape[1]] = codes.astype(np.int64) >> self.holds_signs
+        if self.slot_bits >= 8:
+            return slots.view(np.uint8)
+        bits = np.unpackbits(slots[..., np.newaxis], 2, self.slot_bits, "little")
+        return np.packbits(bits.reshape(len(codes), -1), 1, "little")
 
     def unpack(self, frames: Bytes) -> Reals:
         """Real values, in the model file's layout."""
-        values = frames.view(self.dtype)[:, self.order].astype(np.float64) * self.step
+        slots = frames.view(self._dtype())
+        if self.slot_bits < 8:
+            bits = np.unpackbits(frames, 1, bitorder="little")
+            slots = np.packbits(bits.reshape(len(frames), -1, self.slot_bits), 2, "little")[..., 0]
+        codes = slots[:, self.order].astype(np.int64)
+        if self.slot_bits < 64:
+            codes = (codes - self.lowest) % (1 << self.slot_bits) + self.lowest
+        values: Reals = (2 * codes + 1 if self.holds_signs else codes) * self.step
         if self.channel_scales:
             values *= np.take(self.channel_scales, self.order, mode="wrap")
         return values.reshape(-1, *self.shape)
+
+    def _dtype(self) -> str:
+        return f"<u{max(self.slot_bits // 8, 1)}"
 
 
 class Accelerator:

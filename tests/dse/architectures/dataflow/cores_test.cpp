@@ -165,9 +165,7 @@ struct CoreTrial {
     core_of(kind).cut(block, pipeline, cuts);
     pipeline.end();
     if (steps == 0) add_steps();
-    CoreModule core =
-        core_module(kind, block, cuts,
-                    block.is_constant ? joined(table.values, table.bits).literal() : "", "i_core");
+    CoreModule core = core_module(kind, block, cuts, "i_core");
     core.instance.port("clk_i", "clk")
         .port("values_i", "values")
         .port("weights_i", "weights")
@@ -284,7 +282,7 @@ TEST_CASE("a binary product takes under one and a half LUTs") {
   CHECK(std::reduce(terms.begin(), terms.begin() + first_ff_term) < 1.5 * 576);
 }
 
-TEST_CASE("graphs of adders are exact, with and without registers") {
+TEST_CASE("graphs of adders and heaps of digits are exact, with and without registers") {
   for (int index = 0;
        const Shapes& shapes : {Shapes{1, 1, 1}, {2, 6, 9}, {1, 4, 5, 2}, {1, 3, 4, 1, 4}}) {
     for (const RawRange& values : {RawRange{0, 63}, RawRange{-128, 127}}) {
@@ -292,6 +290,7 @@ TEST_CASE("graphs of adders are exact, with and without registers") {
       CoreTrial trial("pynq-z1", index++ % 3 == 0 ? 30 : 200, shapes, values, {-32, 31});
       trial.make_constant();
       CHECK(icarus_verdict(trial.project(CoreKind::Graph)) == "PASS\n");
+      CHECK(icarus_verdict(trial.project(CoreKind::Digits)) == "PASS\n");
     }
   }
 }

@@ -54,9 +54,10 @@ TEST_CASE("a sweep that leaves keys out ranges over them") {
                   &LayerHardware::core);
   };
   using enum CoreKind;
-  CHECK(cores("precision: {weights: 8, activations: 8}") == std::set{Plain, Packed, Graph});
+  CHECK(cores("precision: {weights: 8, activations: 8}") ==
+        std::set{Plain, Packed, Graph, Digits, Accumulating});
   CHECK(cores("precision: {weights: 2, activations: 2, input: 2}\ndataflow: {multiplier: lut}") ==
-        std::set{Plain, Compressor, Graph});
+        std::set{Plain, Compressor, Graph, Digits});
   CHECK(options(plan, Pool).size() == 1);
   CHECK(std::ranges::is_sorted(options(plan, First)));
   CHECK(values(options(plan, Strided), &LayerHardware::parallel) == std::set{1, 2});
@@ -141,6 +142,23 @@ TEST_CASE(
                  "the plain core takes the place of graph (its weights are no constants"));
   CHECK(doctest::String(folder.refusal("layers: {first: {core: graph}}").c_str()) ==
         Contains("layers.first.core: graph cannot build first"));
+}
+
+TEST_CASE("planes need constant weights, and filters in LUTs need others in DSPs") {
+  const StudyFolder folder;
+  const std::string precision =
+      "data: {images: images.npy}\nprecision: {weights: 8, activations: 8}\n";
+  const auto refusal = [&](const std::string& keys) {
+    return doctest::String(folder.refusal(precision + "layers: {second: {" + keys + "}}").c_str());
+  };
+  CHECK(refusal("planes: 5") == Contains("the legal values are 1, 2, 3, 4, 8"));
+  CHECK(refusal("planes: 4, reuse: 2") ==
+        Contains("second has no constant weights; give it `reuse: 1`"));
+  CHECK(refusal("pe: 2, lut_filters: 2") == Contains("must be less than the `pe` of second"));
+  CHECK(values(options(folder.plan(precision), Second), &LayerHardware::planes) ==
+        std::set{1, 2, 3, 4, 8});
+  CHECK(values(options(folder.plan(precision + "dataflow: {reuse: [1, 2]}"), Second),
+               &LayerHardware::planes) == std::set{1});
 }
 
 TEST_CASE("a layer's own factor picks the datapaths on which it is legal") {

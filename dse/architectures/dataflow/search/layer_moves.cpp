@@ -1,0 +1,249 @@
+#include "dse/architectures/dataflow/search/layer_moves.hpp"
+
+#include <algorithm>
+
+#include "dse/architectures/dataflow/search/ram_choice.hpp"
+#include "models/dataflow/carried_skip.hpp"
+#include "models/dataflow/cost.hpp"
+#include "models/dataflow/link_pipeline.hpp"
+#include "models/dataflow/memories.hpp"
+
+namespace dse::dataflow {
+namespace {
+
+Cycles fill_cycles(const Design& design, const Stage& stage, bool is_direct) {
+  if (is_direct) return stage.own_pipeline_cycles();
+  if (stage.pieces > 1) return stage.group_cycles() + stage.own_pipeline_cycles();
+  const int height = design.network().input_shape(stage.layer).height;
+  const AxisScan& rows = stage.scan.rows;
+  const int waited =
+      stage.scan.whole_frames ? height : std::min(rows.origin(0) + rows.group_span(), height);
+  return stage.frame_cycles() * std::max(waited, 1) / height + stage.own_pipeline_cycles();
+}
+
+/// Something that was built in one kind of RAM.
+template <typename Built>
+struct InRam : RamTrial {
+  Built built;
+  bool is_in_blocks = false;  ///< by the search's choice
+};
+
+}  // namespace
+
+LayerMoves::LayerMoves(const DesignSpace& space)
+    : space_(space),
+      design_(space.design_of(std::vector<int>(space.options.size()))),
+      transfers_(plan_transfers(design_, design_.io)),
+      plans_(plan_links(design_)),
+      inputs_(plans_.size()),
+      readers_(plans_.size()) {
+  for (int layer = 0; layer < std::ssize(plans_); ++layer) {
+    for (int port = 0; const LinkPlan& plan : plans_[layer]) {
+      const auto pixels = [&](const LayerHardware& option) { return pinned_pixels(option, port); };
+      const auto [least, most] = std::ranges::minmax_element(space.options[layer], {}, pixels);
+      inputs_[layer].push_back({layer, port, pixels(*least), pixels(*most)});
+      readers_[plan.source].push_back(inputs_[layer][port++]);
+    }
+  }
+}
+
+/// `build` takes a kind of RAM, and returns an InRam.
+template <typename Build>
+auto LayerMoves::in_each_ram(MemoryKind given, const Build& build) const {
+  if (given != MemoryKind::Auto || !space_.chooses_rams) return std::vector{build(given)};
+  auto in_luts = build(MemoryKind::Lutram);
+  auto in_blocks = build(MemoryKind::Bram);
+  in_blocks.is_in_blocks = true;
+  std::vector<decltype(in_luts)> found;
+  for (const MemoryKind kind : worthwhile_kinds(design_, in_luts, in_blocks))
+    found.push_back(kind == MemoryKind::Bram ? in_blocks : in_luts);
+  return found;
+}
+
+bool LayerMoves::pays_for_fifo(const Reader& reader, const Stream& stream) const {
+  const Coupling coupling = plan_of(reader).coupling;
+  return reader.most_pixels > 0 || coupling == Coupling::Direct ||
+         (coupling == Coupling::DirectIfUnrolled && stream.is_unrolled);
+}
+
+Resources LayerMoves::link_cost(const Link& link, int layer, int port) const {
+  const Resources windows = windows_cost(*design_.board, link);
+  return link.is_direct || !pays_for_fifo(inputs_[layer][port], link.stream)
+             ? windows
+             : windows + fifo_cost(*design_.board, link.stream, link.fifo_tokens);
+}
+
+/// Lists an option's stage with each kind of RAM for its tables. `make` takes the option.
+std::vector<LayerMoves::Way> LayerMoves::ways(int layer, int option, const auto& make) const {
+  LayerHardware choice = space_.options[layer][option];
+  const bool is_open = space_.chooses_rams && choice.rams.tables == MemoryKind::Auto;
+  if (is_open) choice.rams.tables = MemoryKind::Lutram;
+  const Stage first = make(choice);
+  if (!is_open || !has_tables(design_, first)) return {{first, option}};
+
+  const auto build = [&](MemoryKind kind) {
+    choice.rams.tables = kind;
+    const Stage stage = kind == MemoryKind::Lutram ? first : make(choice);
+    return InRam<Stage>{{stage_cost(design_, stage), stage.cuts.slowest}, stage};
+  };
+  std::vector<Way> found;
+  for (const auto& each : in_each_ram(MemoryKind::Auto, build))
+    found.push_back({each.built, option, each.is_in_blocks ? BlockTables : 0});
+  return found;
+}
+
+Stream LayerMoves::as_read(const Sending& sending, int layer, Route route) const {
+  Stream stream = route == Route::Carried ? sending.skip.value() : sending.output;
+  bool has_payer = false;
+  bool timing_matters = false;
+  for (const Reader& reader : readers_[layer]) {
+    if (route_of(plan_of(reader)) != route || !pays_for_fifo(reader, stream)) continue;
+    has_payer |= plan_of(reader).coupling != Coupling::Direct;
+    // A pinned FIFO's reader is slowed only if the FIFO is too shallow for the sender's pipeline.
+    timing_matters |=
+        ceil_div(reader.least_pixels, stream.beat.pixels()) < sufficient_fifo_tokens(stream);
+  }
+  if (!has_payer) stream.memory = MemoryKind::Auto;
+  if (timing_matters) return stream;
+  return {.tensor = stream.tensor,
+          .beat = stream.beat,
+          .value_bits = stream.value_bits,
+          .coding = stream.coding,
+          .memory = stream.memory};
+}
+
+/// Adds to `move` the FIFOs and ports after a stage, in each kind of RAM.
+void LayerMoves::send(const Stage& stage, const std::optional<Stream>& skip, const Move& move,
+                      std::vector<Sending>& sendings) const {
+  const Board& board = *design_.board;
+  const auto build = [&](MemoryKind kind) {
+    InRam<Sending> trial{.built = {move, stage.output, skip}};
+    auto& [own, output, carried] = trial.built;
+    output.memory = kind;
+    if (carried) carried->memory = kind;
+    if (stage.layer + 1 == design_.network().size()) {
+      for (const Node& node : output_nodes(design_, output, transfers_.output)) {
+        own.interval = std::max(own.interval, node.frame_cycles());
+        trial.cost += node_cost(design_, node);
+      }
+      own.cost += trial.cost;
+    }
+    for (const Reader& reader : readers_[stage.layer]) {
+      const LinkPlan& plan = plan_of(reader);
+      if (plan.coupling == Coupling::Direct) continue;
+      const Stream& stream = plan.is_carried ? carried.value() : output;
+      const std::int64_t tokens = reader.most_pixels > 0
+                                      ? ceil_div(reader.most_pixels, stream.beat.pixels())
+                                      : sufficient_fifo_tokens(stream, plan.lag);
+      const Resources cost = fifo_cost(board, stream, tokens);
+      trial.cost += cost;
+      trial.slowest = slower(trial.slowest, fifo_path(board, stream, tokens));
+      if (!pays_for_fifo(reader, stream)) own.cost += cost;
+    }
+    return trial;
+  };
+  for (auto& each : in_each_ram(space_.options[stage.layer][move.option].rams.fifos, build)) {
+    Sending& sending = sendings.emplace_back(each.built);
+    if (each.is_in_blocks) sending.move.ram_code += BlockFifos;
+  }
+}
+
+std::vector<Sending> LayerMoves::of_plain_layer(int layer, std::span<const Stream> inputs) const {
+  std::vector<Sending> sendings;
+  for (int option = 0; option < std::ssize(space_.options[layer]); ++option) {
+    const LayerHardware& given = space_.options[layer][option];
+    if (layer == 0) {
+      const Stage stage = make_unpack_stage(design_, given, transfers_.input);
+      send(stage, std::nullopt, {stage.frame_cycles(), stage_cost(design_, stage), 0, option},
+           sendings);
+      continue;
+    }
+    const auto make = [&](const LayerHardware& choice) {
+      return make_reduce_stage(design_, layer, choice, inputs, plans_[layer]);
+    };
+    for (const Way& way : ways(layer, option, make)) {
+      const auto build = [&](MemoryKind buffers) {
+        Stage stage = way.stage;
+        stage.scan.memory = buffers;
+        InRam<Node> trial{.built =
+                              connect(design_, std::move(stage), given, inputs, plans_[layer])};
+        trial.cost = stage_cost(design_, trial.built.stage);
+        for (int port = 0; const Link& link : trial.built.inputs) {
+          trial.cost += link_cost(link, layer, port++);
+          trial.slowest = slower(trial.slowest, link.buffer.slowest);
+        }
+        return trial;
+      };
+      for (const auto& each : in_each_ram(given.rams.buffers, build)) {
+        const Node& node = each.built;
+        const Move move{
+            .interval = node.frame_cycles(),
+            .cost = each.cost,
+            .fill_cycles = fill_cycles(design_, node.stage, node.direct_input() != nullptr),
+            .option = option,
+            .ram_code = way.ram_code + (each.is_in_blocks ? BlockBuffers : 0)};
+        send(node.stage, std::nullopt, move, sendings);
+      }
+    }
+  }
+  return sendings;
+}
+
+void LayerMoves::prepare(int layer) {
+  layer_ = layer;
+  kinds_.clear();
+  windows_ = {};
+  Numbering<std::pair<Scan, int>> kinds;
+  const auto make = [&](const LayerHardware& choice) {
+    return make_matrix_stage(design_, layer, choice);
+  };
+  for (int option = 0; const LayerHardware& given : space_.options[layer]) {
+    for (Way& way : ways(layer, option++, make)) {
+      const int kind = kinds.number({way.stage.scan, pinned_pixels(given, 0)});
+      kinds_.resize(kinds.size());
+      kinds_[kind].push_back(std::move(way));
+    }
+  }
+}
+
+std::vector<Reading> LayerMoves::readings(const Stream& input) {
+  std::vector<Reading> found;
+  for (int kind = 0; kind < std::ssize(kinds_); ++kind) {
+    Stage reader = kinds_[kind].front().stage;
+    const auto build = [&](MemoryKind buffers) {
+      reader.scan.memory = buffers;
+      const Link link = make_link(design_, input, reader, pinned_pixels(reader.choice, 0),
+                                  plans_[layer_].front());
+      return InRam<Link>{{link_cost(link, layer_, 0), link.buffer.slowest}, link};
+    };
+    for (const auto& each : in_each_ram(reader.choice.rams.buffers, build)) {
+      const Link& link = each.built;
+      found.push_back({{.interval = link.frame_cycles(),
+                        .cost = each.cost,
+                        .ram_code = each.is_in_blocks ? BlockBuffers : 0},
+                       windows_.number({kind, link.window_cycles(),
+                                        link.is_direct ? input.pipeline_cycles : 0})});
+    }
+  }
+  return found;
+}
+
+std::vector<Sending> LayerMoves::after_reading(int number) const {
+  const Windows& windows = windows_[number];
+  std::vector<Sending> sendings;
+  for (auto [stage, option, ram_code] : kinds_[windows.kind]) {
+    stage.output.pipeline_cycles += windows.cycles;
+    stage.lead_cycles = windows.lead_cycles;
+    Move move{stage.frame_cycles(), stage_cost(design_, stage),
+              fill_cycles(design_, stage, windows.lead_cycles > 0), option, ram_code};
+    std::optional<Stream> skip;
+    if (plans_[layer_].front().feeds_skip) {
+      skip = carried_skip(design_, stage, windows.cycles);
+      move.cost += skip_cost(*design_.board, stage, *skip);
+    }
+    send(stage, skip, move, sendings);
+  }
+  return sendings;
+}
+
+}  // namespace dse::dataflow
