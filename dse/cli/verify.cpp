@@ -66,7 +66,7 @@ class VerifyCommand {
     VerificationReport report{
         .design = design_,
         .levels = co_verify({.design = design_,
-                             .host = {data.images, preprocessing, design_.dma.bus_bits},
+                             .host = {data.images, preprocessing},
                              .are_images_cast = are_images_cast_,
                              .software = given(software_),
                              .design_dumps = given(design_dumps_),

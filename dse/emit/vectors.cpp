@@ -54,9 +54,14 @@ Json describe_slots(const PortLayout& layout) {
 Json joined_outputs(const Network& network) {
   Json parts = Json::array();
   for (int port = 0, first_channel = 0; const Output& output : network.outputs) {
-    const int channels = network.input_shape(network.size() - 1, port++).channels;
+    const int part = network.layers.back().inputs[port++];
+    const int channels = network.layers[part].shape.channels;
     parts.push_back(
         {{"name", output.name}, {"first_channel", first_channel}, {"channels", channels}});
+    if (network.layers[part].flattens_output) {
+      const Shape& shape = network.input_shape(part);
+      parts.back()["shape_hwc"] = {shape.height, shape.width, shape.channels};
+    }
     first_channel += channels;
   }
   return parts;

@@ -26,10 +26,13 @@ std::string fifo_cell(const Json& fifos) {
 
 Json stage_row(const Json& entry) {
   Json row = entry.value("resources", Json::object());
-  for (const char* key :
-       {"name", "convolution", "strategy", "reuse", "parallel", "pe", "simd", "multipliers",
-        "latency_cycles", "interval_cycles", "utilization", "dram_bytes", "forward_cycles",
-        "loss_cycles", "backward_cycles", "gradient_cycles", "update_cycles", "transfer_cycles"}) {
+  for (const char* key : {"name",          "convolution",     "strategy",
+                          "reuse",         "parallel",        "pe",
+                          "simd",          "planes",          "multipliers",
+                          "core",          "latency_cycles",  "interval_cycles",
+                          "utilization",   "dram_bytes",      "forward_cycles",
+                          "loss_cycles",   "backward_cycles", "gradient_cycles",
+                          "update_cycles", "transfer_cycles"}) {
     if (entry.contains(key)) row[key] = entry[key];
   }
   if (entry.contains("fifos")) row["fifo"] = fifo_cell(entry["fifos"]);

@@ -109,8 +109,9 @@ class Sweeper {
       return std::move(result_);
     }
     if (!deadlocks_.empty()) {
-      result_.notes.push_back(fmt::format("{} designs deadlock and are left out; in one, {}",
-                                          deadlocks_.size(), deadlocks_.front()));
+      result_.notes.push_back(
+          fmt::format("designs that deadlock are left out, {} in all; in one, {}",
+                      deadlocks_.size(), deadlocks_.front()));
     }
     finish();
     return std::move(result_);

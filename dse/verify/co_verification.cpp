@@ -152,7 +152,8 @@ class CoVerifier {
     // Only correct values had their print rounding undone, so wrong ones need a wider tolerance.
     if (own.format && found.slack > own.step / 2) own.tolerance += found.slack;
     if (fault.suspects.front() == 0)
-      fault.cause = replay_host_mistakes(arithmetic, input_.host, fault.layer, held.values, own);
+      fault.cause = replay_host_mistakes(input_.design, arithmetic, input_.host, fault.layer,
+                                         held.values, own);
     fault.is_replayed = fault.cause.has_value();
     if (!fault.cause) fault.cause = recognise_cause(layer, wanted, held, own);
   }

@@ -1,13 +1,11 @@
 #include "dse/verify/host_mistakes.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <functional>
 
 #include "dse/verify/level.hpp"
 #include "models/device/transfers.hpp"
 #include "models/io/dimensions.hpp"
-#include "models/support/integers.hpp"
 
 namespace dse {
 namespace {
@@ -23,8 +21,9 @@ struct Mistake {
 
 class HostReplay {
  public:
-  HostReplay(const Arithmetic& arithmetic, const HostSetting& host)
-      : arithmetic_(arithmetic),
+  HostReplay(const DesignBase& design, const Arithmetic& arithmetic, const HostSetting& host)
+      : design_(design),
+        arithmetic_(arithmetic),
         host_(host),
         shape_(arithmetic.network->layers.front().shape),
         frames_(std::min(host.images.count, most_replayed_frames)),
@@ -141,8 +140,7 @@ class HostReplay {
     const auto named = [](const std::string& text) {
       return Cause{"packing", "wrong packing: " + text};
     };
-    const int value_bytes = static_cast<int>(
-        std::bit_ceil(static_cast<unsigned>(ceil_div(arithmetic_.output_format(0).width, 8))));
+    const int slot_bits = memory_layout(design_, 0).slot_bits;
     const std::int64_t size = shape_.size();
     const auto code = [=, this](std::int64_t at, std::int64_t within) {
       return within < size ? codes_[at - at % size + within] : 0;
@@ -153,13 +151,13 @@ class HostReplay {
         {named("the pixels were sent as they are, and not in the input's format"),
          [this](std::int64_t at) { return Raw{std::llround(pixel(at))}; }},
         {named("each value's bytes are in big-endian order"), [=, this](std::int64_t at) {
-           Bytes bytes(value_bytes);
+           Bytes bytes(ceil_div(slot_bits, 8));
            store_value(codes_[at], bytes);
            std::ranges::reverse(bytes);
            return load_value(bytes, false);
          }}};
-    for (int lanes = 2; lanes * value_bytes * 8 <= host_.bus_bits; lanes *= 2) {
-      const std::string word = std::to_string(lanes * value_bytes * 8) + "-bit word";
+    for (int lanes = 2; lanes * slot_bits <= design_.dma.bus_bits; lanes *= 2) {
+      const std::string word = std::to_string(lanes * slot_bits) + "-bit word";
       mistakes.push_back({named("the values within each " + word + " are in reverse order"),
                           [=](std::int64_t at) { return code(at, at % size ^ (lanes - 1)); }});
       mistakes.push_back({named("each value has a " + word + " to itself"), [=](std::int64_t at) {
@@ -170,6 +168,7 @@ class HostReplay {
     return mistakes;
   }
 
+  const DesignBase& design_;
   const Arithmetic& arithmetic_;
   const HostSetting& host_;
   Shape shape_;
@@ -198,10 +197,10 @@ Arithmetic without_host_steps(Arithmetic arithmetic) {
   return arithmetic;
 }
 
-std::optional<Cause> replay_host_mistakes(const Arithmetic& arithmetic, const HostSetting& host,
-                                          int layer, std::span<const double> found,
-                                          const Judge& judge) {
-  return HostReplay(arithmetic, host).find(layer, found, judge);
+std::optional<Cause> replay_host_mistakes(const DesignBase& design, const Arithmetic& arithmetic,
+                                          const HostSetting& host, int layer,
+                                          std::span<const double> found, const Judge& judge) {
+  return HostReplay(design, arithmetic, host).find(layer, found, judge);
 }
 
 }  // namespace dse

@@ -2,6 +2,7 @@
 
 #include "dse/verify/causes.hpp"
 #include "models/data/data_set.hpp"
+#include "models/device/design_base.hpp"
 
 namespace dse {
 
@@ -12,13 +13,12 @@ Arithmetic without_host_steps(Arithmetic arithmetic);
 struct HostSetting {
   const Batch& images;
   const DataSource& preprocessing;
-  int bus_bits = 64;
 };
 
 /// Runs the first images again with each common host mistake, and returns one that gives exactly
 /// the values `found` at `layer`.
-std::optional<Cause> replay_host_mistakes(const Arithmetic& arithmetic, const HostSetting& host,
-                                          int layer, std::span<const double> found,
-                                          const Judge& judge);
+std::optional<Cause> replay_host_mistakes(const DesignBase& design, const Arithmetic& arithmetic,
+                                          const HostSetting& host, int layer,
+                                          std::span<const double> found, const Judge& judge);
 
 }  // namespace dse

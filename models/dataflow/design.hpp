@@ -18,6 +18,10 @@ enum class CoreKind : std::uint8_t { Plain, Packed, Compressor, Graph, Digits, A
 inline constexpr std::array core_kinds{CoreKind::Plain, CoreKind::Packed, CoreKind::Compressor,
                                        CoreKind::Graph, CoreKind::Digits, CoreKind::Accumulating};
 
+/// How a dense layer or a global pool takes its input: in Pieces as it arrives, where it can, or
+/// from a buffer of two Frames.
+enum class WholeInput : std::uint8_t { Pieces, Frames };
+
 /// The kinds of RAM for a layer's memories other than its weights; see `preferred`.
 struct LayerRams {
   MemoryKind buffers = MemoryKind::Auto;  ///< its line buffers
@@ -44,8 +48,9 @@ struct LayerHardware {
   std::vector<int> fifo_depths;
   CoreKind core = CoreKind::Plain;
   int planes = 1;  ///< the steps over which a layer with constant weights takes a value's bits
-  int lut_filters =
-      0;  ///< of the `pe` filters, those that are built from LUTs beside a core of DSPs
+  /// Of the `pe` filters, those that are built from LUTs beside a core of DSPs.
+  int lut_filters = 0;
+  WholeInput whole_input = WholeInput::Pieces;
   LayerRams rams;
   /// Other options of the layer pin its FIFOs, so this one has them too, even where they are open.
   bool keeps_fifos = false;

@@ -105,7 +105,9 @@ std::vector<int> legal_planes(const Design& design, int layer) {
   if (!arithmetic.is_fixed() || casts_products(arithmetic, layer) ||
       gives_bipolar(arithmetic, input))
     return {1};
-  return tight_lanes(stream_bits(design, input));
+  constexpr int widest_bits = 32;
+  const int bits = stream_bits(design, input);
+  return tight_lanes(bits <= widest_bits ? bits : 1);
 }
 
 std::vector<int> legal_pe(const Workload& work) {

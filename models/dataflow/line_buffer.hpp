@@ -36,8 +36,8 @@ struct Scan {
   int channels = 1;           ///< channels that one step reads
   bool single_cycle = false;  ///< a group takes one cycle
   bool whole_frames = false;  ///< the stage waits for its whole input
-  bool wants_register =
-      false;  ///< the stage begins with logic, so its windows come from a register
+  /// The stage begins with logic, so its windows come from a register.
+  bool wants_register = false;
   /// In a grouped convolution, one group's channels take `group_folds` words of each pixel. These
   /// words are read `passes` times: once for each beat of that group's filters.
   int group_folds = 1;

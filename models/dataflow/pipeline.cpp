@@ -176,6 +176,11 @@ Design with_fifo_depths(Design design, const Pipeline& pipeline) {
   return design;
 }
 
+std::string feeder_name(const Design& design, const Pipeline& pipeline, const Link& link) {
+  const Node& sender = pipeline.nodes[link.source];
+  return node_name(design, link.is_carried ? pipeline.nodes[sender.inputs.front().source] : sender);
+}
+
 std::string node_name(const Design& design, const Node& node) {
   if (node.stage.is_tap) {
     return (node.stage.kind == StageKind::Pack ? "(tap of " : "(reorder of ") +

@@ -66,4 +66,7 @@ Design with_fifo_depths(Design design, const Pipeline& pipeline);
 /// The layer's name; "(reorder)", "(output)" or "(tap of NAME)" for the nodes after the last.
 std::string node_name(const Design& design, const Node& node);
 
+/// The name of the node that computed a link's values, even if another carries them.
+std::string feeder_name(const Design& design, const Pipeline& pipeline, const Link& link);
+
 }  // namespace dse::dataflow

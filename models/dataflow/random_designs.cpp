@@ -63,6 +63,7 @@ Design with_random_hardware(Design design, Random& random, std::int64_t max_mult
     if (random.one_in(4)) {
       const MemoryKind kind = random.one_in(2) ? MemoryKind::Bram : MemoryKind::Lutram;
       design.layers[layer].rams = {kind, kind, kind};
+      if (kind == MemoryKind::Bram) design.layers[layer].whole_input = WholeInput::Frames;
     }
     if (network.layers[layer].inputs.size() == 1 && random.one_in(12))
       design.layers[layer].fifo_depths = {1 + random.below(4)};

@@ -129,9 +129,11 @@ Reduction reduction_of(const Design& design, const Stage& stage) {
 Stage make_reduce_stage(const Design& design, int layer, const LayerHardware& choice,
                         std::span<const Stream> inputs, std::span<const LinkPlan> plans) {
   const Layer& source = design.network().layers[layer];
-  Stage stage{.kind = StageKind::Reduce,
-              .layer = layer,
-              .choice = {.multiplier = choice.multiplier, .rams = choice.rams}};
+  Stage stage{
+      .kind = StageKind::Reduce,
+      .layer = layer,
+      .choice = {
+          .multiplier = choice.multiplier, .whole_input = choice.whole_input, .rams = choice.rams}};
   if (is_streamed_output(design, layer) ||
       (layer + 1 == design.network().size() && joins_in_turn(design)))
     return streaming_stage(design, stage);

@@ -75,14 +75,22 @@ Scan make_scan(const Design& design, const Window& window, const Shape& grid, co
       .whole_frames = design.io == Io::Parallel};
 }
 
+bool may_take_pieces(const Design& design, int index) {
+  const Layer& layer = design.network().layers[index];
+  if (design.io != Io::Stream ||
+      !is<op::Convolution, op::Dense, op::MaxPool, op::AveragePool>(layer))
+    return false;
+  const Shape& input = design.network().input_shape(index);
+  const Window& window = layer.window;
+  return input.pixels() > 1 && window.rows.kernel == input.height &&
+         window.columns.kernel == input.width && !is_padded(window);
+}
+
 void take_in_pieces(const Design& design, int sum_bits, Stage& stage) {
   const Layer& layer = design.network().layers[stage.layer];
   const Shape& input = design.network().input_shape(stage.layer);
-  const Window& window = layer.window;
-  const bool covers_input = window.rows.kernel == input.height &&
-                            window.columns.kernel == input.width && !is_padded(window) &&
-                            stage.choice.datapath == Datapath::Im2col;
-  if (!covers_input || stage.scan.whole_frames ||
+  if (!may_take_pieces(design, stage.layer) || stage.choice.whole_input == WholeInput::Frames ||
+      stage.choice.datapath != Datapath::Im2col ||
       std::int64_t{layer.shape.channels} * sum_bits >
           2 * input.size() * stream_bits(design, layer.inputs.front()))
     return;

@@ -62,6 +62,9 @@ struct Stage {
   }
 };
 
+/// Whether a layer's one window is all of a stream of several pixels.
+bool may_take_pieces(const Design& design, int index);
+
 // These functions leave the input's read latency out of output.pipeline_cycles, because it depends
 // on the line buffers, which depend on the scan. `connect` adds it.
 

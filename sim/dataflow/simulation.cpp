@@ -81,13 +81,13 @@ std::int64_t waiting_pixels(const Link& link) {
 }
 
 Deadlock describe(const Design& design, const Pipeline& pipeline, const std::vector<Wait>& waits) {
-  // To find the depths that the joins need, simulate with those depths left open. The
-  // advice pins all FIFOs of a join, which then has them all.
+  // To find the depths that the joins need, simulate with those depths left open.
   Design opened = design;
-  for (LayerHardware& layer : opened.layers) {
-    if (layer.fifo_depths.size() < 2) continue;
+  for (int index = 0; LayerHardware & layer : opened.layers) {
+    const Node& node = pipeline.nodes[index++];
+    if (node.inputs.size() < 2) continue;
     layer.fifo_depths.clear();
-    layer.keeps_fifos = true;
+    layer.keeps_fifos = node.direct_input() == nullptr;
   }
   Pipeline sized = build_pipeline(opened);
   size_joins(opened, sized, {paced(estimate(opened, sized).timing.interval)});
@@ -96,6 +96,7 @@ Deadlock describe(const Design& design, const Pipeline& pipeline, const std::vec
   for (const Wait& wait : waits) {
     const Link& link = pipeline.nodes[wait.reader].inputs[wait.port];
     const std::string from = node_name(design, pipeline.nodes[link.source]);
+    const std::string feeder = feeder_name(design, pipeline, link);
     const std::string to = node_name(design, pipeline.nodes[wait.reader]);
     if (link.is_direct) {
       deadlock.loop.push_back(fmt::format("{} waits to start together with {}",
@@ -104,14 +105,16 @@ Deadlock describe(const Design& design, const Pipeline& pipeline, const std::vec
     }
     deadlock.loop.push_back(
         wait.is_full ? fmt::format("{} is blocked: the FIFO {} -> {} is full at {} pixels", from,
-                                   from, to, link.fifo_pixels())
-                     : fmt::format("{} is starved: the FIFO {} -> {} is empty", to, from, to));
+                                   feeder, to, link.fifo_pixels())
+                     : fmt::format("{} is starved: the FIFO {} -> {} is empty", to, feeder, to));
     if (wait.is_full) deadlock.blocked_node = link.source;
     const std::int64_t needed = waiting_pixels(sized.nodes[wait.reader].inputs[wait.port]);
     if (wait.is_full && needed > link.fifo_pixels()) {
+      // One depth for all of an add's inputs would give it back the FIFO that it does without.
+      const bool is_fused = pipeline.nodes[wait.reader].direct_input() != nullptr;
       deadlock.advice = fmt::format(
-          "the FIFO {} -> {} needs {} pixels: set layers.{}.fifo_depth to that, or to auto", from,
-          to, needed, to);
+          "the FIFO {0} -> {1} needs {2} pixels: set layers.{1}.fifo_depth{3} to that, or to auto",
+          feeder, to, needed, is_fused ? "." + feeder : "");
     }
   }
   return deadlock;

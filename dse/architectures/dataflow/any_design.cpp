@@ -22,6 +22,10 @@
 namespace dse::dataflow {
 namespace {
 
+constexpr auto shallow_join_line =
+    "The estimate takes the pinned FIFOs at joins to be deep enough. After a change, check that "
+    "with `dse simulate`.\n";
+
 /// Whether a pinned FIFO at a join is below the depth that is known never to deadlock.
 bool has_shallow_join(const Design& design) {
   const LinkPlans plans = plan_links(design);
@@ -68,7 +72,8 @@ class PipelineDesign : public DesignOf<Design> {
     const Pipeline pipeline = build_pipeline(own());
     const Figures figures = dataflow::estimate(own(), pipeline);
     return {figures_json(own(), pipeline, figures, false),
-            figures_summary(own(), pipeline, figures, false)};
+            figures_summary(own(), pipeline, figures, false) +
+                (might_deadlock() ? shallow_join_line : "")};
   }
 
   Report simulate(const SimulationRequest& request) const override {

@@ -22,6 +22,7 @@ class PipelineDesigner : public Designer {
     const std::vector<int> taps = tapped_layers(keys_.taps, *brief.model, brief.sweeps);
     for (Design& setting : keys_.settings) {
       setting.taps = taps;
+      if (!keys_.gives_outputs && pins_last_fifos()) setting.streams_outputs = false;
       setting.dma.engines = 1 + static_cast<int>(taps.size());
     }
   }
@@ -43,6 +44,15 @@ class PipelineDesigner : public Designer {
   }
 
  private:
+  /// A depth that suits whole outputs is far too few pixels for streamed ones.
+  bool pins_last_fifos() const {
+    const StageKeys& last = stages_.back();
+    const std::vector<int> depths =
+        last.folding.fifo_depth.values_or(keys_.folding.fifo_depth.values);
+    return !last.feeder_depths.empty() ||
+           std::ranges::any_of(depths, [](int depth) { return depth > 0; });
+  }
+
   DesignSpace space_around(Design base, const Brief& brief, std::size_t variant_count) const {
     const auto options_by = [&](OptionRules rules) {
       std::vector<std::vector<LayerHardware>> found;

@@ -39,16 +39,18 @@ class CoreExpander {
       const bool is_serial = option.datapath == Datapath::Im2col &&
                              option.pe == layer_.shape.channels && block(option).is_constant;
       for (const std::int64_t planes : keys_.planes) {
-        option.planes = static_cast<int>(planes);
-        if (planes == 1 || is_serial) options.push_back(option);
+        option.planes = is_serial ? static_cast<int>(planes) : 1;
+        if (planes == option.planes || !keys_.own_planes.given()) options.push_back(option);
+        if (!is_serial) break;
       }
     }
-    if (!options.empty()) return options;
-    if (keys_.own_planes.given())
+    if (options.empty())
       keys_.own_planes.origin.refuse(fmt::format(
           "{} has no constant weights; give it `reuse: 1` and `convolution: im2col`", layer_.name));
-    notes_.add("one plane takes the place of several (the weights are no constants)", layer_.name);
-    return folded;
+    if (!rules_.every_split && options.front().planes < keys_.planes.front())
+      notes_.add("`dataflow.planes` is only for layers with constant weights, and not for",
+                 layer_.name);
+    return options;
   }
 
   /// A core that is not plain has its own kind of multiplier, and `multiplier` is then only about
@@ -83,18 +85,22 @@ class CoreExpander {
   /// A core that suits only some of a sweep's precisions is no mistake.
   void report(CoreKind kind, std::string_view obstacle) const {
     const Word word = core_words[static_cast<std::size_t>(kind)];
-    if (keys_.is_own_core && !rules_.has_variants)
+    if (keys_.insists_on_core && !rules_.has_variants)
       keys_.core.origin.refuse(
-          fmt::format("{} cannot build {} with weights of {} bits: {}; use plain", word,
-                      layer_.name, base_.arithmetic->layers[index_].weights.bits, obstacle));
+          fmt::format("{} cannot build {}: {}; use plain", word, layer_.name, obstacle));
     notes_.add(fmt::format("the plain core takes the place of {} ({})", word, obstacle),
                layer_.name);
   }
 
-  bool can_mix(const LayerHardware& option) const {
-    if (layer_.groups > 1 || option.lut_filters >= option.pe) return false;
+  /// Why an option cannot have its `lut_filters`; empty if it can.
+  std::string_view mixing_obstacle(const LayerHardware& option) const {
+    if (layer_.groups > 1) return "it is a grouped convolution";
+    if (option.lut_filters >= option.pe) return "they must be fewer than its `pe`";
     const Block own = block(option);
-    return own.widths.uses_dsp && !own.is_constant && core_of(option.core).obstacle(own).empty();
+    if (own.is_constant) return "its weights are constants";
+    if (!own.widths.uses_dsp || !core_of(option.core).obstacle(own).empty())
+      return "it needs a plain or a packed core in DSPs beside them";
+    return "";
   }
 
   /// Mixing fills the last DSPs of a board, so it is of use only in a layer that takes many of
@@ -112,19 +118,21 @@ class CoreExpander {
 
   Options with_lut_filters(const Options& unmixed) const {
     Options options;
+    std::string_view obstacle;
     for (LayerHardware option : unmixed) {
       for (const int filters :
            keys_.lut_filters.given() ? keys_.lut_filters.values : swept_lut_filters(option)) {
         option.lut_filters = filters;
-        if (filters == 0 || can_mix(option)) options.push_back(option);
+        obstacle = filters > 0 ? mixing_obstacle(option) : "";
+        if (obstacle.empty()) options.push_back(option);
       }
     }
-    if (options.empty())
+    if (!options.empty()) return options;
+    if (!rules_.has_variants)
       keys_.lut_filters.origin.refuse(
-          fmt::format("must be less than the `pe` of {}, which needs a plain or packed core in "
-                      "DSPs, weights in a memory, and no groups",
-                      layer_.name));
-    return options;
+          fmt::format("{} cannot have these filters in LUTs: {}", layer_.name, obstacle));
+    notes_.add(fmt::format("`lut_filters` is left out ({})", obstacle), layer_.name);
+    return unmixed;
   }
 
   const Design& base_;

@@ -9,7 +9,7 @@ namespace dse::dataflow {
 /// The keys that say how a layer's products are built, each the layer's own or the model-wide one.
 struct CoreKeys {
   const Choice<CoreKind>& core;
-  bool is_own_core = false;
+  bool insists_on_core = false;
   std::vector<MultiplierKind> multipliers;
   std::vector<std::int64_t> planes;
   const Choice<std::int64_t>& own_planes;

@@ -79,6 +79,7 @@ std::string layer_text(const Design& design, int index) {
   } else if (takes_multiplier(*design.arithmetic, index)) {
     pairs.push_back(fmt::format("multiplier: {}", word_for(multiplier_words, hardware.multiplier)));
   }
+  if (hardware.whole_input == WholeInput::Frames) pairs.emplace_back("whole_input: frames");
   for (const RamKey& key : ram_keys) {
     if (const MemoryKind kind = hardware.rams.*key.kind; kind != common_kind(design, key))
       pairs.push_back(fmt::format("{}: {}", key.name, word_for(memory_words, kind)));
@@ -101,9 +102,9 @@ std::string port_lines(const Design& design) {
   if (dma.packs_values) pairs += ", port_values: packed";
   if (!design.network().outputs.empty())
     pairs += fmt::format(", outputs: {}", word_for(outputs_words, design.streams_outputs));
-  for (std::string_view before = ",\n  "; const RamKey& key : ram_keys)
-    pairs += fmt::format("{}{}: {}", std::exchange(before, ", "), key.name,
-                         word_for(memory_words, common_kind(design, key)));
+  pairs += ",\n  whole_input: pieces";
+  for (const RamKey& key : ram_keys)
+    pairs += fmt::format(", {}: {}", key.name, word_for(memory_words, common_kind(design, key)));
   if (dma.is_absent)
     return fmt::format("dataflow: {{{}, port_bits: {}}}\ndma: none\n", pairs, dma.bus_bits);
   return fmt::format(

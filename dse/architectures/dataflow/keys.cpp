@@ -74,6 +74,10 @@ constexpr auto key_table = std::to_array<Key>({
     {"dataflow.banks", or_auto(counts),
      "How many banks hold a layer's weights; at most one for each weight", "auto"},
     {"dataflow.ports", integers(1, 2), "The read ports of each bank", "1"},
+    {"dataflow.whole_input", one_of(whole_input_words),
+     "Whether a dense layer or a global pool takes its input in pieces as it arrives, or holds two "
+     "frames",
+     "pieces", "pieces, frames"},
     {.name = "dataflow.buffer_memory",
      .values = one_of(ram_words),
      .help = "The kind of RAM in a layer's line buffers",
@@ -100,10 +104,10 @@ constexpr auto key_table = std::to_array<Key>({
      "a faster clock makes them deeper, the FIFOs grow to match"},
     {"dataflow.port_bits", bus_bits_key.values, "The width of the stream ports, with `dma: none`",
      "64"},
-    {"dataflow.port_values", single(one_of(port_values_words)),
+    {"dataflow.port_values", one_of(port_values_words),
      "Whether a value at a port takes whole bytes, or the fewest bits that are a power of two",
      "bytes"},
-    {"dataflow.outputs", single(one_of(outputs_words)),
+    {"dataflow.outputs", one_of(outputs_words),
      "Whether a model's outputs of unlike sizes are put together whole before they leave, or "
      "streamed in turn",
      "streamed"},
@@ -144,6 +148,9 @@ constexpr auto key_table = std::to_array<Key>({
     {"layers.NAME.partition", one_of(partition_words)},
     {"layers.NAME.banks", or_auto(counts)},
     {"layers.NAME.ports", integers(1, 2)},
+    {.name = "layers.NAME.whole_input",
+     .values = one_of(whole_input_words),
+     .scope = LayerScope::All},
     {.name = "layers.NAME.buffer_memory", .values = one_of(ram_words), .scope = LayerScope::All},
     {.name = "layers.NAME.table_memory", .values = one_of(ram_words), .scope = LayerScope::All},
     {.name = "layers.NAME.fifo_memory", .values = one_of(ram_words), .scope = LayerScope::All},
@@ -167,6 +174,7 @@ FoldingKeys read_folding(const Board& board, const auto& read) {
   read(keys.partition, "partition");
   read(keys.banks, "banks");
   read(keys.ports, "ports");
+  read(keys.whole_input, "whole_input");
   read(keys.buffer_memory, "buffer_memory");
   read(keys.table_memory, "table_memory");
   read(keys.fifo_memory, "fifo_memory");
@@ -186,6 +194,10 @@ StageKeys read_stage(Study& study, KeyReader& reader, const LayerKeys& layer) {
                  {},
                  layer.location,
                  reader.choice<int>(layer, "lut_filters")};
+  const Setting* core = layer.section.find("core");
+  keys.insists_on_core =
+      keys.folding.core.given() && (study.provenance.model_hash.empty() || core->from_flag);
+
   const Setting* depths = layer.section.find("fifo_depth");
   if (depths == nullptr || depths->kind != Setting::Kind::Map) {
     keys.folding.fifo_depth = read_choice(depths, read_fifo_depth);
@@ -231,7 +243,7 @@ std::vector<Design> read_ports(const Study& study, KeyReader& reader, const Choi
       design.streams_outputs = false;
     }
     odometer.set(design.dma.packs_values, packs_values);
-    if (streams_outputs.given()) design.streams_outputs = streams_outputs.values.front();
+    design.streams_outputs = odometer.pick(streams_outputs).value_or(design.streams_outputs);
     reader.read("dataflow.fifo_pipeline_cycles", design.fifo_pipeline_cycles);
     return design;
   });
@@ -249,6 +261,10 @@ StudyKeys read_keys(Study& study) {
         choice = reader.choice<Value>(fmt::format("dataflow.{}", name));
       })};
   found.folding.fifo_depth = reader.choice<int>("dataflow.fifo_depth");
+  // A design that a sweep wrote without this key was costed with frames.
+  if (!study.provenance.model_hash.empty() && !found.folding.whole_input.given())
+    found.folding.whole_input.values = {WholeInput::Frames};
+  found.gives_outputs = reader.find("dataflow.outputs") != nullptr;
   found.settings = read_ports(study, reader, io, found.folding.fifo_depth);
   found.gives_frames_per_transfer = reader.find("dma.frames_per_transfer") != nullptr;
   for (const LayerKeys& layer : study.layers)

@@ -11,6 +11,7 @@ inline constexpr auto partition_words = std::to_array<Word>({"cyclic", "block", 
 inline constexpr auto core_words =
     std::to_array<Word>({"plain", "packed", "compressor", "graph", "digits", "accumulating"});
 
+inline constexpr auto whole_input_words = std::to_array<Word>({"pieces", "frames"});
 inline constexpr auto port_values_words = std::to_array<Word>({"bytes", "packed"});
 inline constexpr auto outputs_words = std::to_array<Word>({"whole", "streamed"});
 
@@ -29,6 +30,7 @@ struct FoldingKeys {
   Choice<std::int64_t> banks;
   Choice<int> ports;
   Choice<int> fifo_depth;
+  Choice<WholeInput> whole_input;
   Choice<MemoryKind> buffer_memory;
   Choice<MemoryKind> table_memory;
   Choice<MemoryKind> fifo_memory;
@@ -49,6 +51,8 @@ struct StageKeys {
   std::vector<FeederDepth> feeder_depths;
   Location location;
   Choice<int> lut_filters;
+  /// The user chose the layer's core. One that a sweep wrote gives way if a change rules it out.
+  bool insists_on_core = false;
 };
 
 struct StudyKeys {
@@ -57,6 +61,7 @@ struct StudyKeys {
   Choice<std::string> taps;                 ///< layers' names
   std::vector<Design> settings;  ///< each combination of the clock and the ports, without a network
   bool gives_frames_per_transfer = false;
+  bool gives_outputs = false;
 };
 
 // These throw InputError.

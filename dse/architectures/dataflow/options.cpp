@@ -11,6 +11,7 @@
 
 #include "dse/architectures/dataflow/core_options.hpp"
 #include "models/dataflow/folding.hpp"
+#include "models/dataflow/stage.hpp"
 #include "models/support/integers.hpp"
 
 namespace dse::dataflow {
@@ -59,6 +60,12 @@ class LayerExpander {
     } else if (own_.folding.multiplier.given() && base_.arithmetic->is_fixed()) {
       own_.folding.multiplier.origin.refuse(
           fmt::format("{} has no multipliers in these formats; remove this key", layer_.name));
+    }
+    if (may_take_pieces(base_, index_)) {
+      const std::vector usual{WholeInput::Pieces};
+      const std::vector both{WholeInput::Pieces, WholeInput::Frames};
+      vary(options, &LayerHardware::whole_input,
+           key(&FoldingKeys::whole_input).values_or(rules_.every_split ? both : usual));
     }
     if (layer_.multiplies())
       options = with_cores(base_, index_, with_storage(options), core_keys(), rules_, notes_);
@@ -272,7 +279,7 @@ class LayerExpander {
   // Cores.
 
   CoreKeys core_keys() {
-    return {key(&FoldingKeys::core), own_.folding.core.given(), multiplier_kinds(), planes(),
+    return {key(&FoldingKeys::core), own_.insists_on_core, multiplier_kinds(), planes(),
             own_.folding.planes,     own_.lut_filters};
   }
 
@@ -281,10 +288,18 @@ class LayerExpander {
   }
 
   Counts planes() {
-    require_legal(own_.folding.planes, {Datapath::Im2col}, &LayerExpander::legal_plane_counts);
+    // A count that suits only some of a sweep's precisions is no mistake.
+    if (!rules_.has_variants)
+      require_legal(own_.folding.planes, {Datapath::Im2col}, &LayerExpander::legal_plane_counts);
     const Counts legal = legal_plane_counts(Datapath::Im2col);
-    const bool takes_all = takes_every_reuse() && !key(&FoldingKeys::core).given();
-    return factors(&FoldingKeys::planes, legal, takes_all ? legal : Counts{1}, Datapath::Im2col);
+    const std::vector<CoreKind> cores = key(&FoldingKeys::core).values_or({CoreKind::Digits});
+    const bool takes_all = takes_every_reuse() && std::ranges::count(cores, CoreKind::Digits) > 0;
+    Counts found =
+        factors(&FoldingKeys::planes, legal, takes_all ? legal : Counts{1}, Datapath::Im2col);
+    if (!found.empty()) return found;
+    const std::int64_t wanted = own_.folding.planes.values.front();
+    note_move(own_.folding.planes.origin, wanted, nearest(legal, wanted), Datapath::Im2col);
+    return {nearest(legal, wanted)};
   }
 
   std::vector<MultiplierKind> multiplier_kinds() const {

@@ -46,6 +46,7 @@ std::vector<Json> rows_with_choices(const Design& design, const Json& report) {
     if (design.network().layers[layer].multiplies()) row.update(choices_of(design.layers[layer]));
     // With a single step, each multiplier keeps one weight as a constant.
     if (row.value("reuse", Json()) == 1) row["memory"] = "none";
+    if (row.value("planes", Json()) == 1) row.erase("planes");
   });
 }
 
@@ -65,7 +66,7 @@ Json figures_json(const Design& design, const Pipeline& pipeline, const Figures&
     const Node& node = pipeline.nodes[index];
     Json& entry = node_entry(object, design, index) = node_json(design, node, figures.nodes[index]);
     for (std::size_t port = 0; port < node.inputs.size(); ++port) {
-      entry["fifos"][port]["from"] = node_name(design, pipeline.nodes[node.inputs[port].source]);
+      entry["fifos"][port]["from"] = feeder_name(design, pipeline, node.inputs[port]);
     }
   }
   return object;

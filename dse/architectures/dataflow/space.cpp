@@ -78,9 +78,9 @@ class Pipelines : public SpaceOf<DesignSpace> {
     const auto rank = [&](const LayerHardware& option) {
       const std::int64_t reuse =
           workload(base.network(), layer, option.datapath).reuse(option.pe, option.simd);
-      return std::tuple(option.planes, option.lut_filters, option.datapath, option.parallel,
-                        std::abs(reuse - wanted_reuse), reuse, option.multiplier, option.core,
-                        -option.simd);
+      return std::tuple(option.planes, option.lut_filters, option.whole_input, option.datapath,
+                        option.parallel, std::abs(reuse - wanted_reuse), reuse, option.multiplier,
+                        option.core, -option.simd);
     };
     const auto share = [&](const LayerHardware& option) {
       return board_share(*base.board, stage_cost(base, make_matrix_stage(base, layer, option)));

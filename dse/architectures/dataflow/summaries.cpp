@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "dse/architectures/dataflow/any_design.hpp"
+#include "dse/architectures/dataflow/keys.hpp"
 #include "dse/report/cells.hpp"
 #include "dse/report/summaries.hpp"
 #include "dse/report/warnings.hpp"
@@ -51,6 +52,7 @@ std::string figures_summary(const Design& design, const Pipeline& pipeline, cons
   const Board& board = *design.board;
   Table table(with_resource_columns({{"layer", Align::Left},
                                      {"datapath", Align::Left},
+                                     {"core", Align::Left},
                                      {"reuse"},
                                      {"parallel x pe x simd"},
                                      {"latency"},
@@ -63,21 +65,24 @@ std::string figures_summary(const Design& design, const Pipeline& pipeline, cons
                                    "",
                                    "",
                                    "",
+                                   "",
                                    with_commas(node.latency),
                                    with_commas(node.interval)};
     if (stage.weights) {
       cells[1] = datapath_name(design, stage);
-      cells[2] = stage.choice.planes > 1 ? fmt::format("{} planes", stage.choice.planes)
+      cells[2] = fmt::format("{}{}", word_for(core_words, stage.choice.core),
+                             stage.choice.lut_filters > 0 ? " + LUTs" : "");
+      cells[3] = stage.choice.planes > 1 ? fmt::format("{} planes", stage.choice.planes)
                                          : with_commas(stage.reuse());
-      cells[3] =
+      cells[4] =
           fmt::format("{} x {} x {}", stage.choice.parallel, stage.choice.pe, stage.choice.simd);
     }
     table.add_row(with_resource_cells(cells, board, node.resources));
   }
-  table.add_row(with_resource_cells({"total", "", "", "", with_commas(figures.timing.latency),
+  table.add_row(with_resource_cells({"total", "", "", "", "", with_commas(figures.timing.latency),
                                      with_commas(figures.timing.interval)},
                                     board, figures.resources));
-  table.add_row(with_resource_cells({"limit", "", "", "", "", ""}, board, budget(design)));
+  table.add_row(with_resource_cells({"limit", "", "", "", "", "", ""}, board, budget(design)));
 
   const std::optional<std::string> excess = explain_excess(*any_design(design), figures);
   return fmt::format(
@@ -107,9 +112,7 @@ std::string activity_summary(const Simulation& simulation, const Pipeline& pipel
       if (link.is_direct) continue;
       fifos.push_back(fmt::format(
           "{} of {}{}", run.fifo_peak_tokens[port] * link.stream.beat.pixels(), link.fifo_pixels(),
-          node.inputs.size() > 1
-              ? " from " + node_name(simulation.design, pipeline.nodes[link.source])
-              : ""));
+          node.inputs.size() > 1 ? " from " + feeder_name(simulation.design, pipeline, link) : ""));
     }
     table.add_row({node_name(simulation.design, node), with_commas(run.activity[StageState::Busy]),
                    with_commas(run.activity[StageState::Starved]),

@@ -19,7 +19,7 @@ namespace {
 
 using Settings = nlohmann::ordered_json;
 
-constexpr int driver_version = 1;
+constexpr int driver_version = 2;
 /// A SmartConnect has 16 ports, of which the input, the output and any weights take three.
 constexpr std::size_t most_taps = 13;
 

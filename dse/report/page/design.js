@@ -91,7 +91,7 @@ function stagesTable(design, rival) {
   const plain = Object.entries({
     name: "stage", operation: "operation", weights: "weights", output: "output", convolution: "datapath",
     strategy: "strategy", tile: "tile", reuse: "reuse", parallel: "parallel", pe: "pe", simd: "simd",
-    multipliers: "multipliers", core: "core", multiplier: "built in", memory: "memory", banks: "banks",
+    planes: "planes", multipliers: "multipliers", core: "core", multiplier: "built in", memory: "memory", banks: "banks",
     fifo: "FIFO", forward_cycles: "forward", loss_cycles: "loss", backward_cycles: "backward", gradient_cycles: "gradient",
     update_cycles: "update", transfer_cycles: "transfer", latency_cycles: "latency", dram_bytes: "DRAM bytes",
   }).map(([key, label]) => ({ key, label }));

@@ -20,7 +20,7 @@ std::string_view constants_obstacle(const Block& block) {
   constexpr int widest_product_bits = 96;
   if (block.casts_products()) return casts_obstacle;
   if (!block.is_constant)
-    return "its weights are no constants, which takes `reuse: 1` and banks that give them all at "
+    return "its weights are not constants; those need `reuse: 1` and banks that give them all at "
            "once";
   if (block.weights.values.empty()) return "the model has no weights";
   if (block.widths.value_bits + block.widths.weight_bits > widest_product_bits)

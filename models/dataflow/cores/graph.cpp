@@ -1,6 +1,5 @@
 #include "models/dataflow/cores/graph.hpp"
 
-#include "models/dataflow/cores/compressor.hpp"
 #include "models/device/operator_cuts.hpp"
 #include "models/device/tally_pieces.hpp"
 #include "models/number/shared_sums.hpp"
@@ -34,8 +33,8 @@ AdderGraph make_graph(const Block& block) {
 /// for each weight are left out.
 bool is_graph_promising(const Block& block) {
   constexpr int most_weights_for_an_adder = 2;
-  // Digits are cheaper to count than to add, where a LUT can be a counter.
-  if (block.has_digits && has_counters(block.board())) return false;
+  // Narrow digits are cheaper to count than to add.
+  if (block.has_digits && core_of(CoreKind::Digits).is_promising(block)) return false;
   return block.units * block.weights.nonzero * block.widths.value_bits <
          most_weights_for_an_adder * block.board().capacity.lut;
 }

@@ -185,7 +185,7 @@ TEST_CASE("designs whose bypass is too shallow are reported, and stay off the fr
 
   for (const char* simulations : {"0", "48"}) {
     CHECK(run_dse(folder, {"sweep", "study.yaml", "--simulate", simulations, "--out", "out"})
-              .err.c_str() == Contains("designs deadlock and are left out"));
+              .err.c_str() == Contains("designs that deadlock are left out"));
     for (const Row& row : read_rows(folder.path() / "out")) CHECK(row.at("source") == "simulated");
   }
 }

@@ -64,7 +64,7 @@ TEST_CASE("the driver packs values that are narrower than a byte, and unpacks th
   const StudyFolder folder;
   folder.study(with_data +
                "precision: {input: 'fixed<4,1>', activations: 2, tuning: none}\ntaps: [pool]\n"
-               "dataflow: {port_values: packed}\nlimits: {accuracy_drop: 100, error: 100}\n");
+               "dataflow: {port_values: packed}\nlimits: {accuracy_drop: 1, error: 100}\n");
   CHECK(check_driver(folder, oldest_python()) == 2);
   CHECK(fs::file_size(folder.path() / "board/image.bin") == 5 * 8 * 8 * 2 / 2);
 }

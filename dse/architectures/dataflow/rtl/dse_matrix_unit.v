@@ -117,7 +117,7 @@ module dse_matrix_unit #(
       .clk_i(clk_i), .data_i(weights_i), .data_o(weights_o)
   );
 
-  // With PIECES there is one unit. Each sum enters the ring as the next one starts, and is back for its own next piece.
+  // With PIECES, each sum enters the ring as the next one starts, and is back for its own next piece.
   localparam integer SUMS = UNITS * OUT_ROWS * OUT_COLUMNS * PE;
   wire [SUMS*SUM_BITS-1:0] sums, earlier_sums;
   dse_ring #(.WIDTH(SUMS * SUM_BITS), .DEPTH(PIECES > 1 ? OUTPUT_FOLDS - 1 : 0), .STYLE(RING_STYLE)) i_ring (

@@ -41,7 +41,9 @@ LayerMoves::LayerMoves(const DesignSpace& space)
     for (int port = 0; const LinkPlan& plan : plans_[layer]) {
       const auto pixels = [&](const LayerHardware& option) { return pinned_pixels(option, port); };
       const auto [least, most] = std::ranges::minmax_element(space.options[layer], {}, pixels);
-      inputs_[layer].push_back({layer, port, pixels(*least), pixels(*most)});
+      inputs_[layer].push_back(
+          {layer, port, pixels(*least), pixels(*most),
+           std::ranges::max(space.options[layer], {}, &LayerHardware::planes).planes > 1});
       readers_[plan.source].push_back(inputs_[layer][port++]);
     }
   }
@@ -67,10 +69,13 @@ bool LayerMoves::pays_for_fifo(const Reader& reader, const Stream& stream) const
 }
 
 Resources LayerMoves::link_cost(const Link& link, int layer, int port) const {
-  const Resources windows = windows_cost(*design_.board, link);
-  return link.is_direct || !pays_for_fifo(inputs_[layer][port], link.stream)
-             ? windows
-             : windows + fifo_cost(*design_.board, link.stream, link.fifo_tokens);
+  const Board& board = *design_.board;
+  Resources cost = windows_cost(board, link);
+  const bool pays = pays_for_fifo(inputs_[layer][port], link.stream);
+  if (link.is_direct || (!pays && link.buffer.scan.planes == 1)) return cost;
+  cost += fifo_cost(board, link.stream, link.fifo_tokens);
+  return pays ? cost
+              : cost + -1 * fifo_cost(board, link.stream, sufficient_fifo_tokens(link.stream));
 }
 
 /// Lists an option's stage with each kind of RAM for its tables. `make` takes the option.
@@ -94,22 +99,32 @@ std::vector<LayerMoves::Way> LayerMoves::ways(int layer, int option, const auto&
 
 Stream LayerMoves::as_read(const Sending& sending, int layer, Route route) const {
   Stream stream = route == Route::Carried ? sending.skip.value() : sending.output;
-  bool has_payer = false;
+  bool memory_matters = false;
+  bool depth_matters = false;
   bool timing_matters = false;
   for (const Reader& reader : readers_[layer]) {
-    if (route_of(plan_of(reader)) != route || !pays_for_fifo(reader, stream)) continue;
-    has_payer |= plan_of(reader).coupling != Coupling::Direct;
-    // A pinned FIFO's reader is slowed only if the FIFO is too shallow for the sender's pipeline.
-    timing_matters |=
-        ceil_div(reader.least_pixels, stream.beat.pixels()) < sufficient_fifo_tokens(stream);
+    if (route_of(plan_of(reader)) != route) continue;
+    depth_matters |= reader.may_take_planes && stream.beats_per_token() > 1;
+    if (!pays_for_fifo(reader, stream)) continue;
+    memory_matters |= plan_of(reader).coupling != Coupling::Direct;
+    // A pinned FIFO's reader is slowed only if the FIFO is too shallow for the sender's pipeline,
+    // or for its own planes.
+    timing_matters |= ceil_div(reader.least_pixels, stream.beat.pixels()) <
+                      sufficient_fifo_tokens(stream) + (reader.may_take_planes ? 1 : 0);
   }
-  if (!has_payer) stream.memory = MemoryKind::Auto;
+  if (!memory_matters && !depth_matters) stream.memory = MemoryKind::Auto;
   if (timing_matters) return stream;
-  return {.tensor = stream.tensor,
-          .beat = stream.beat,
-          .value_bits = stream.value_bits,
-          .coding = stream.coding,
-          .memory = stream.memory};
+
+  Stream timeless{.tensor = stream.tensor,
+                  .beat = stream.beat,
+                  .value_bits = stream.value_bits,
+                  .coding = stream.coding,
+                  .memory = stream.memory};
+  // One pipeline stands for all that need a FIFO of the same depth.
+  if (depth_matters)
+    timeless.pipeline_cycles =
+        static_cast<int>(sufficient_fifo_tokens(stream) - 2) * stream.beats_per_token();
+  return timeless;
 }
 
 /// Adds to `move` the FIFOs and ports after a stage, in each kind of RAM.

@@ -38,7 +38,8 @@ struct Reading {
 /// The moves of each layer of a space, with their costs exactly as `estimate` has them.
 ///
 /// A FIFO whose depth is always open depends on its sender alone, so its cost goes to the sender.
-/// Any other goes to the reader, and the stream then keeps what that cost depends on.
+/// Any other goes to the reader, as does the further token that planes need, and the stream then
+/// keeps what that cost depends on.
 class LayerMoves {
  public:
   explicit LayerMoves(const DesignSpace& space);
@@ -63,6 +64,7 @@ class LayerMoves {
     int port = 0;
     int least_pixels = 0;  ///< of the depths that the layer's options give its FIFO; 0 is open
     int most_pixels = 0;
+    bool may_take_planes = false;
   };
   /// A stage for one of a layer's options.
   struct Way {
@@ -96,8 +98,8 @@ class LayerMoves {
   std::vector<std::vector<Reader>> readers_;  ///< by sending layer
 
   int layer_ = 0;
-  std::vector<std::vector<Way>>
-      kinds_;  ///< the prepared layer's ways, by how they read their input
+  /// The prepared layer's ways, by how they read their input.
+  std::vector<std::vector<Way>> kinds_;
   Numbering<Windows> windows_;
 };
 

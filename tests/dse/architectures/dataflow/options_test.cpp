@@ -139,7 +139,7 @@ TEST_CASE(
   CHECK(design.layers[Head].core == CoreKind::Graph);
   CHECK(design.layers[First].core == CoreKind::Plain);
   CHECK(has_note(loaded.notes,
-                 "the plain core takes the place of graph (its weights are no constants"));
+                 "the plain core takes the place of graph (its weights are not constants"));
   CHECK(doctest::String(folder.refusal("layers: {first: {core: graph}}").c_str()) ==
         Contains("layers.first.core: graph cannot build first"));
 }
@@ -154,11 +154,50 @@ TEST_CASE("planes need constant weights, and filters in LUTs need others in DSPs
   CHECK(refusal("planes: 5") == Contains("the legal values are 1, 2, 3, 4, 8"));
   CHECK(refusal("planes: 4, reuse: 2") ==
         Contains("second has no constant weights; give it `reuse: 1`"));
-  CHECK(refusal("pe: 2, lut_filters: 2") == Contains("must be less than the `pe` of second"));
+  CHECK(refusal("pe: 2, lut_filters: 2") == Contains("they must be fewer than its `pe`"));
   CHECK(values(options(folder.plan(precision), Second), &LayerHardware::planes) ==
         std::set{1, 2, 3, 4, 8});
   CHECK(values(options(folder.plan(precision + "dataflow: {reuse: [1, 2]}"), Second),
                &LayerHardware::planes) == std::set{1});
+}
+
+TEST_CASE("a dense layer takes its input in pieces or in frames, and a sweep tries both") {
+  const StudyFolder folder;
+  const auto pieces = [&](const std::string& keys) {
+    return build_pipeline(folder.design(keys)).nodes[Head].stage.pieces;
+  };
+  CHECK(pieces("") == 2 * 2);
+  CHECK(pieces("dataflow: {whole_input: frames}") == 1);
+  const Plan plan = folder.plan("");
+  CHECK(values(options(plan, Head), &LayerHardware::whole_input).size() == 2);
+  CHECK(values(options(plan, Point), &LayerHardware::whole_input).size() == 1);
+}
+
+TEST_CASE("a design that a sweep wrote keeps its frames, and its core gives way to a change") {
+  const StudyFolder folder;
+  const std::string swept =
+      "model_hash: " + load_design(folder.study(""), {}).provenance.model_hash + "\n" + with_data;
+  CHECK(folder.design(swept).layers[Head].whole_input == WholeInput::Frames);
+
+  const std::string graph = swept + "layers: {head: {core: graph, reuse: 1}}";
+  CHECK(folder.design(graph).layers[Head].core == CoreKind::Graph);
+  CHECK(folder.design(graph, {"layers.head.reuse=5"}).layers[Head].core == CoreKind::Plain);
+}
+
+TEST_CASE("outputs are put together first where the FIFOs of their join are pinned") {
+  const StudyFolder folder;
+  folder.write("net.yaml", R"(input: [4, 4, 2]
+outputs: [map, score]
+layers:
+  - conv: {filters: 2, kernel: 1, name: map}
+  - dense: {units: 3, name: score})");
+  const auto streams = [&](const std::string& keys) {
+    const auto study = folder.write("heads.yaml", "model: net.yaml\n" + keys);
+    return unwrapped<Design>(load_design(study, {}).design).streams_outputs;
+  };
+  CHECK(streams(""));
+  CHECK_FALSE(streams("layers: {outputs: {fifo_depth: 1}}"));
+  CHECK(streams("layers: {outputs: {fifo_depth: 16}}\ndataflow: {outputs: streamed}"));
 }
 
 TEST_CASE("a layer's own factor picks the datapaths on which it is legal") {
@@ -222,7 +261,7 @@ TEST_CASE("the multiplier key reaches every layer that has multipliers, and no o
 TEST_CASE("a complete partition has no memories to choose among") {
   const Plan plan = StudyFolder().plan(
       "dataflow: {multiplier: dsp, partition: [block, complete], ports: [1, 2]}\n"
-      "layers: {head: {pe: 1, simd: 1}}");
+      "layers: {head: {pe: 1, simd: 1, whole_input: pieces}}");
   CHECK(options(plan, Head).size() == 2 * 2 + 1);
 }
 

@@ -152,6 +152,17 @@ TEST_CASE("constant weights take their values in planes, on each core") {
   }
 }
 
+TEST_CASE("the FIFO before a layer with planes keeps a sender of the same pace busy") {
+  NetworkBuilder builder({8, 8, 9});
+  builder.conv(2, square(1));
+  builder.conv(1, square(1));
+  Design design = plain_design(builder.build());
+  design.arithmetic = quantised(design.arithmetic->network, 16);
+  design.layers[2] = {.simd = 2, .core = CoreKind::Digits, .planes = 16};
+  // Two filters take 9 steps each, for each of 64 pixels.
+  CHECK(std::get<Simulation>(simulate(design)).figures.timing.interval == 2 * 9 * 64);
+}
+
 TEST_CASE("a layer builds some filters from LUTs, and the others from DSPs") {
   NetworkBuilder builder({2, 4, 3});
   builder.conv(5, square(3, 1, 1));
