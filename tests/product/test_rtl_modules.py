@@ -61,7 +61,10 @@ GRIDS = {
     "cut": grid(WIDTH=[1, 70], IS_CUT=FLAG),
     "delay": grid(WIDTH=[1, 7, 70], CYCLES__CUTS=[(0, 0), (1, 0), (2, 5), (0, 8), (-1, 3)]),
     "dsp_chain": grid(
-        ACCUMULATES=[0, 1], TERMS=[1, 3], WIDE_BITS__NARROW_BITS__OFFSET=[(3, 1, 0), (25, 18, 1 << 17)], PREADDS=FLAG
+        ACCUMULATES=[0, 1],
+        TERMS=[1, 3],
+        WIDE_BITS__NARROW_BITS__OFFSET=[(3, 1, 0), (25, 18, 1 << 17)],
+        PREADDS=FLAG,
     ),
     "dsp_multiplier": grid(
         VALUE_BITS__WEIGHT_BITS=[*FACTOR_WIDTHS, (18, 18), (19, 8), (19, 19), (20, 37)],
@@ -258,6 +261,7 @@ BREACHES = {
     "SLICE_LANES_must_divide_OUT_LANES": {"IN_LANES": 2, "SLICE_LANES": 2, "OUT_LANES": 3},
     "SLICE_LANES_must_divide_WORD_VALUES": {"LANES": 3, "SLICE_LANES": 3},
     "SPAN_must_not_exceed_BANKS": {"SPAN": 2},
+    "STEP_must_be_one_of_the_STEPS": {"STEP": 1},
     "STYLE_must_be_lutram_bram_or_uram": {"STYLE": "block"},
     "STYLE_must_be_lutram_or_bram": {"STYLE": "uram"},
     "TURN_STEP_must_divide_BANKS": {"BANKS": 3, "TURN_STEP": 2},
@@ -271,6 +275,7 @@ BREACHES = {
     "a_product_must_fit_in_48_bits": {"WIDE_BITS": 31},
     "the_gates_must_fit_in_a_LUT": {"GATES": 7},
     "the_lanes_must_fit_in_48_bits": {"LANE_BITS": 25},
+    "the_levels_must_fit_in_OUT_BITS": {"THRESHOLDS": 4},
 }
 
 

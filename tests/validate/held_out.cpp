@@ -66,7 +66,7 @@ Sweep quiet_sweep(const Plan& plan, std::optional<int> simulations) {
 
 HeldOut held_out(std::string name, const Plan& plan, const Point& point) {
   constexpr int frames = 3;
-  if (!plan.provenance.data)
+  if (!plan.provenance.data || plan.provenance.data->images.empty())
     return {std::move(name), point.design, stand_in_images(*point.design, frames)};
   DataSource data = *plan.provenance.data;
   data.limit = frames;
@@ -77,7 +77,8 @@ void add_selection(const Selection& selection, const PublicModel& model,
                    std::vector<HeldOut>& designs) {
   std::vector<std::string> overrides = selection.overrides;
   overrides.push_back("board=" + selection.board);
-  if (!model.images.empty()) overrides.push_back("data.images=" + in_quotes(model.images.string()));
+  overrides.push_back(model.images.empty() ? "data.range=[0, 1]"
+                                           : "data.images=" + in_quotes(model.images.string()));
   if (!model.weights.empty()) overrides.push_back("weights=" + in_quotes(model.weights.string()));
   const Plan plan = load_plan(model.file, overrides);
   std::vector<Point> points = quiet_sweep(plan, std::nullopt).front;

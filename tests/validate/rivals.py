@@ -15,6 +15,7 @@ from reference_data import reference_folder
 from rival_networks import binary_cnv, mobilenet_v2, resnet
 
 RESOURCES = ("lut", "ff", "dsp", "bram18", "uram")
+WORST_LUT_ERROR = 0.15
 
 
 class Rival(NamedTuple):
@@ -107,9 +108,9 @@ def compare_with_da4ml(dse: Dse, folder: Path) -> int:
     checked_json(dse, folder, "emit", *design, "--to", "verilog", "--out", "jet")
     ours = count_flat(folder / "jet/rtl", "*.v", "dse_top")
     is_right = dse.run(folder, "verify", *design, "--hardware", "verilator").status == 0
-    # da4ml's circuit has no stream ports, so the registers of ours are left out.
-    layers = checked_json(dse, folder, "estimate", *design)["layers"]
-    cycles = 1 + sum(layer["latency_cycles"] for layer in layers)
+    estimate = checked_json(dse, folder, "estimate", *design)
+    # da4ml's circuit has no stream ports, so the register of each of ours is left out.
+    cycles = estimate["latency_cycles"] - 2
     table = Table("The unrolled jet tagger", "what", "da4ml", "dse", "target")
     for what, peer, own in (
         ("LUTs", theirs.luts, ours.luts),
@@ -117,6 +118,10 @@ def compare_with_da4ml(dse: Dse, folder: Path) -> int:
         ("logic delay, ns", theirs.logic_delay_ns, ours.logic_delay_ns),
     ):
         table.add(what, f"{peer:,}", f"{own:,}", verdict="no more", is_met=own <= peer)
+    estimated_luts = estimate["resources"]["lut"]
+    is_near = abs(estimated_luts / ours.luts - 1) <= WORST_LUT_ERROR
+    verdict = f"within {WORST_LUT_ERROR:.0%}"
+    table.add("estimated LUTs", "", f"{estimated_luts:,}", verdict=verdict, is_met=is_near)
     table.add("Verilator", "", "passes" if is_right else "fails", verdict="passes", is_met=is_right)
     return table.misses
 

@@ -139,7 +139,7 @@ bool report_totals(const std::vector<Trial>& all) {
                 10 * exact_dsp >= 9 * designs);
   met &= report("BRAM against Yosys, Xilinx parts",
                 "within one block or 5% in " + of(near_bram, xilinx), "all", near_bram == xilinx);
-  met &= report("LUT against Yosys", luts.text(), "median 10%, worst 25%", luts.within(0.1, 0.25));
+  met &= report("LUT against Yosys", luts.text(), "median 5%, worst 15%", luts.within(0.05, 0.15));
   met &= report("FF against Yosys", ffs.text(), "median 10%, worst 25%", ffs.within(0.1, 0.25));
   met &= report("a design reported to fit", "fits by Yosys's counts in " + of(fit, said_to_fit),
                 "all", fit == said_to_fit);
