@@ -7,6 +7,7 @@
 #include "dse/cli/results_place.hpp"
 #include "dse/cli/verdicts.hpp"
 #include "dse/emit/request.hpp"
+#include "dse/report/bounds_report.hpp"
 #include "dse/report/design_report.hpp"
 #include "dse/report/fidelity_summary.hpp"
 #include "dse/report/printing.hpp"
@@ -37,9 +38,8 @@ Json sweep_json(const Plan& plan, const Sweep& result, const std::filesystem::pa
                  {"smallest", result.front[result.highlights.smallest].id},
                  {"most_fps", result.front[result.highlights.most_fps].id},
                  {"recommended", recommended ? Json(result.front[*recommended].id) : Json()},
-                 {"bound", result.bound},
-                 {"board_bound", result.board_bound},
                  {"folder", folder.string()}});
+  object.update(bounds_json(result));
   return object;
 }
 

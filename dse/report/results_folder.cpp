@@ -1,6 +1,7 @@
 #include "dse/report/results_folder.hpp"
 
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "dse/report/pareto_plot.hpp"
 #include "dse/report/records.hpp"

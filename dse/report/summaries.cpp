@@ -8,6 +8,7 @@
 #include <set>
 #include <sstream>
 
+#include "dse/report/bounds_report.hpp"
 #include "dse/report/cells.hpp"
 #include "dse/report/energy_report.hpp"
 
@@ -101,16 +102,6 @@ std::vector<std::string> point_cells(const Point& point, std::string role, bool 
   return cells;
 }
 
-std::string exactness(const Sweep& sweep) {
-  constexpr double telling_bound = 0.1;
-  if (sweep.bound == 0) return "exact";
-  if (sweep.bound <= telling_bound) {
-    return fmt::format("within {}% of the least of each resource", readable(100 * sweep.bound));
-  }
-  return fmt::format("not proven exact: another design may need up to {}% of the board less",
-                     readable(100 * sweep.board_bound));
-}
-
 /// The recommended design if it is of that architecture, or else the first that is; null if none.
 const Point* example_of(const Sweep& sweep, const Architecture* architecture) {
   const auto is_of_it = [&](const Point& point) {
@@ -127,12 +118,7 @@ std::string front_caveats(const Sweep& sweep, bool has_engines) {
   for (const Architecture* architecture : architectures()) {
     const Point* point = example_of(sweep, architecture);
     if (point == nullptr) continue;
-    if (architecture->is_pipeline) {
-      text += fmt::format(
-          "The {}front for interval is {}; designs kept for latency alone are {:g}% apart.\n",
-          has_engines ? fmt::format("{} ", architecture->kind) : "", exactness(sweep),
-          100 * latency_front_spacing);
-    }
+    text += bounds_lines(sweep, *architecture, has_engines);
     std::istringstream lines(point->design->caveats());
     for (std::string line; std::getline(lines, line);) {
       if (text.find(line) == std::string::npos) text += line + '\n';
@@ -172,9 +158,11 @@ std::string front_summary(const Sweep& sweep) {
   table.add_row(with_resource_cells(limit, board, budget(platform)));
 
   return fmt::format(
-      "{}\n{} of {:.3g} designs are on the front for {}; SystemC simulated {} of them.\n{}",
-      table.text(), with_commas(std::ssize(sweep.front)), sweep.space_size, board.name,
-      std::ranges::count_if(sweep.front, &Point::is_simulated), front_caveats(sweep, has_engines));
+      "{}\n{} of {} designs are on the front for {}; SystemC simulated {} of them.\n{}",
+      table.text(), with_commas(std::ssize(sweep.front)),
+      std::isinf(sweep.space_size) ? "over 1e+308" : fmt::format("{:.3g}", sweep.space_size),
+      board.name, std::ranges::count_if(sweep.front, &Point::is_simulated),
+      front_caveats(sweep, has_engines));
 }
 
 std::string host_note(const Dma& dma, double host_fps, const std::string& id) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "dse/search/bounds.hpp"
 #include "models/device/design_base.hpp"
 #include "models/device/figures.hpp"
 
@@ -39,10 +40,7 @@ struct SearchResult {
   /// Designs within budget. For every interval, they include the one that uses the least of each
   /// resource, and the best that were found for latency.
   std::vector<Candidate> candidates;
-  /// The fraction by which a candidate may exceed the true minimum; 0 if the search was exact.
-  double bound = 0;
-  /// `bound` as a share of the board, which stays meaningful when the minimum is near zero.
-  double board_bound = 0;
+  Bounds bounds;
   /// If nothing fits, the design that comes nearest.
   std::optional<Candidate> nearest_miss;
 };

@@ -11,7 +11,7 @@ bool misses(const Point& point, const Limits& limits) {
 
 Exploration pipeline_fronts(const Variant& variant, SearchResult found, const Limits& limits,
                             const std::function<Point(const Candidate&)>& point_for) {
-  Exploration result{.bound = found.bound, .board_bound = found.board_bound};
+  Exploration result{.bounds = found.bounds};
   if (found.nearest_miss) result.missed.push_back(point_for(*found.nearest_miss));
   std::vector<Candidate>& candidates = found.candidates;
   std::erase_if(candidates, [&](const Candidate& candidate) {

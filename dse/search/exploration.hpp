@@ -15,8 +15,7 @@ inline constexpr double latency_front_spacing = 0.05;
 struct Exploration {
   std::vector<Point> front;   ///< they fit, and meet the limits
   std::vector<Point> missed;  ///< too large, or short of a limit
-  double bound = 0;           ///< see SearchResult
-  double board_bound = 0;
+  Bounds bounds;
 };
 
 /// Whether a point is too large for the board, or misses a limit.

@@ -15,11 +15,6 @@ struct PartialPick {
   const PricedOption* option = nullptr;
 };
 
-bool needs_no_more(const Resources& own, const Resources& other) {
-  return std::ranges::all_of(all_resources,
-                             [&](Resource resource) { return own[resource] <= other[resource]; });
-}
-
 Resources least_offered(const std::vector<PricedOption>& menu) {
   Resources least = menu.front().figures.resources;
   for (const PricedOption& option : menu) {
@@ -37,7 +32,7 @@ bool keep_undominated(std::vector<PartialPick>& partials, const Resources& budge
     return sum;
   };
   const auto dominates = [](const PartialPick& kept, const PartialPick& other) {
-    return needs_no_more(kept.least, other.least);
+    return is_within(kept.least, other.least);
   };
   partials = pareto_front(std::move(partials), summed_load, dominates, most_partial_picks + 1);
   if (partials.size() <= most_partial_picks) return true;
@@ -58,7 +53,7 @@ MenuPicks undominated_picks(const Menus& menus, const Resources& budget,
     for (std::size_t parent = 0; parent < rounds.back().size(); ++parent) {
       for (const PricedOption& option : menu) {
         const Resources least = rounds.back()[parent].least + refund + option.figures.resources;
-        if (needs_no_more(least, budget) && !(to_beat && needs_no_more(*to_beat, least)))
+        if (is_within(least, budget) && !(to_beat && is_within(*to_beat, least)))
           next.push_back({least, parent, &option});
       }
     }

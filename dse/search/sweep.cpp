@@ -137,9 +137,12 @@ class Sweeper {
       if (variant.design->seeks_clock) raise_clocks(found[index], plan_.limits);
     });
     for (std::size_t index = 0; Exploration & own : found) {
-      result_.space_size += variants[index++]->space->size();
-      result_.bound = std::max(result_.bound, own.bound);
-      result_.board_bound = std::max(result_.board_bound, own.board_bound);
+      const Variant& variant = *variants[index++];
+      result_.space_size += variant.space->size();
+      // Each design then has a clock of its own, so its cycles say nothing of its time.
+      if (variant.design->seeks_clock) own.bounds = {own.bounds.share, own.bounds.board_share};
+      result_.bounds.try_emplace(&variant.design->architecture(), Bounds::of_nothing())
+          .first->second.include(own.bounds);
       std::ranges::move(own.front, std::back_inserter(front()));
       std::ranges::move(own.missed, std::back_inserter(missed_));
     }
@@ -231,7 +234,7 @@ class Sweeper {
 }  // namespace
 
 int usual_simulations(const Network& network) {
-  constexpr std::int64_t pixel_budget = 2'500'000;  // about 12 s of one core
+  constexpr std::int64_t pixel_budget = 150'000;  // under a second of one core
   std::int64_t pixels = 0;
   for (const Layer& layer : network.layers) pixels += layer.shape.pixels();
   return static_cast<int>(std::clamp<std::int64_t>(pixel_budget / pixels, 1, 48));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,7 @@ struct Sweep {
   std::optional<Point> configured;  ///< the user's own design, whether or not it fits
   std::vector<std::shared_ptr<const Variant>> own_variants;  ///< see rescore_front
   double space_size = 0;                                     ///< the designs that the study allows
-  double bound = 0;                                          ///< see Exploration
-  double board_bound = 0;
+  std::map<const Architecture*, Bounds> bounds;
   std::vector<std::string> notes;
   std::vector<std::string> warnings;  ///< for the report to show
   std::string failure;                ///< why the front is empty, or has nothing to recommend

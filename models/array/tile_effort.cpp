@@ -17,6 +17,8 @@ constexpr double mean_instruction_bytes = 50;
 
 double parts(double whole, double part) { return std::ceil(whole / part); }
 
+bool divides(double part, double whole) { return whole == part * std::floor(whole / part); }
+
 /// Adds up the cycles for which each unit, the first port and the DRAM are busy.
 class Effort {
  public:
@@ -30,9 +32,9 @@ class Effort {
     const double runs = is_whole ? rows : rows * columns;
     const double length = is_whole ? columns * channels : channels;
     const auto touched = [&](double block_values) {
+      const double least = std::min(channels, block_values);
       const bool is_aligned =
-          std::fmod(std::max(channels, block_values), std::min(channels, block_values)) == 0 &&
-          std::fmod(tensor.channels, std::min(channels, block_values)) == 0;
+          divides(least, std::max(channels, block_values)) && divides(least, tensor.channels);
       return runs * (is_aligned ? parts(length, block_values) : 1 + (length - 1) / block_values);
     };
     double cycles = touched(engine_.lanes());

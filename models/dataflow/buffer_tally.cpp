@@ -61,8 +61,13 @@ Tally shuffle_tally(const Board& board, const LineBuffer& buffer) {
 
 Tally fifo_tally(const Board& board, const Stream& stream, std::int64_t tokens) {
   const Memories memory = fifo_memory(board, stream, tokens);
-  Tally tally{.part = Part::Fifo};
+  Tally tally = fifo_logic_tally(board, memory);
   add_memories(tally, board, memory);
+  return tally;
+}
+
+Tally fifo_logic_tally(const Board& board, const Memories& memory) {
+  Tally tally{.part = Part::Fifo};
   add_counters(tally, 3 * ceil_log2(memory.shape.depth));
   tally.add(Term::ControlLuts, 4);
   tally.add(Term::ControlFfs, 2);

@@ -2,6 +2,7 @@
 
 #include "models/dataflow/activation_unit.hpp"
 #include "models/dataflow/cores/core.hpp"
+#include "models/dataflow/memories.hpp"
 #include "models/dataflow/tally.hpp"
 
 namespace dse::dataflow {
@@ -32,6 +33,18 @@ Resources products_cost(const Design& design, const Stage& stage, const WeightBa
 
 Resources fifo_cost(const Board& board, const Stream& stream, std::int64_t tokens) {
   return cost_of(board, fifo_tally(board, stream, tokens));
+}
+
+std::array<Resources, 2> least_fifo_costs(const Board& board, Stream stream, std::int64_t tokens) {
+  stream.memory = MemoryKind::Lutram;
+  const MemoryShape shape = fifo_memory(board, stream, tokens).shape;
+  // A deeper FIFO may be tiled in another way, so only the bits that it must hold are sure.
+  std::int64_t block_bits = 1;
+  for (const RamAspect& aspect : board.family->block_ram.aspects)
+    block_bits = std::max(block_bits, std::int64_t{aspect.depth} * aspect.width_bits);
+  return {fifo_cost(board, stream, tokens),
+          cost_of(board, fifo_logic_tally(board, {shape, MemoryKind::Bram, 1})) +
+              Resources{.bram = ceil_div(shape.depth * shape.width_bits, block_bits)}};
 }
 
 Resources skip_cost(const Board& board, const Stage& stage, const Stream& skip) {

@@ -1,7 +1,7 @@
 #include "models/dataflow/estimate.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <limits>
 
 #include "models/dataflow/clock.hpp"
 #include "models/dataflow/cost.hpp"
@@ -64,6 +64,13 @@ Figures estimate(const Design& design, const Pipeline& pipeline) {
 }
 
 Figures estimate(const Design& design) { return estimate(design, build_pipeline(design)); }
+
+Cycles least_system_latency(const Design& design, Cycles latency) {
+  if (design.dma.is_absent) return latency;
+  // A longer interval hides more of the input's arrival, and a longer output starts sooner.
+  constexpr Cycles endless = std::numeric_limits<Cycles>::max() / 2;
+  return system_latency(plan_transfers(design, design.io), {latency, endless}, latency);
+}
 
 Cycles dma_interval(const Transfers& transfers) {
   const int frames = transfers.frames;

@@ -36,7 +36,8 @@ int Workload::channel_lanes(int simd) const {
   if (inputs % simd == 0) return std::gcd(simd, channels);
   int best = 0;
   const auto folds = [&](int lanes) { return folds_of(*this, simd, lanes); };
-  for (const int step_taps : divisors(std::gcd(simd, taps))) {
+  for (int step_taps = 1, most = std::gcd(simd, taps); step_taps <= most; ++step_taps) {
+    if (most % step_taps != 0) continue;
     const int lanes = simd / step_taps;
     if (is_tight(channels, lanes) && (best == 0 || folds(lanes) < folds(best))) best = lanes;
   }
@@ -134,9 +135,11 @@ std::vector<Split> partial_splits(const Workload& work) {
   constexpr double least_step = 1.12;
   const auto multipliers = [](const Split& split) { return std::int64_t{split.pe} * split.simd; };
   std::vector<std::pair<std::int64_t, Split>> all;
+  const std::vector<int> pes = legal_pe(work);
   for (const int simd : legal_simd(work)) {
-    for (const int pe : legal_pe(work)) {
-      if (work.allows(pe, simd)) all.push_back({work.reuse(pe, simd), {pe, simd}});
+    const std::int64_t folds = work.input_folds(simd);
+    for (const int pe : pes) {
+      if (work.allows(pe, simd)) all.push_back({folds * ceil_div(work.outputs, pe), {pe, simd}});
     }
   }
   // Of equals, the widest `simd` has the fewest accumulators.

@@ -34,22 +34,27 @@ class Loader {
         sent_(sent),
         read_(read),
         round_trip_(link.round_trip_cycles()),
-        group_cycles_(group_cycles) {}
+        load_cycles_(link.buffer.load_cycles()),
+        group_cycles_(group_cycles),
+        row_tokens_(link.buffer.stream.token_columns()) {}
 
   /// Returns the cycle by which `tokens` tokens are loaded. `tokens` must never decrease.
   Cycles through(std::int64_t tokens) {
-    for (; token_ < tokens; ++token_) {
-      done_ =
-          std::max(sent_[token_] + round_trip_, std::max(done_, room()) + buffer_.load_cycles());
-    }
+    for (; token_ < tokens; ++token_)
+      done_ = std::max(sent_[token_] + round_trip_, std::max(done_, room()) + load_cycles_);
     return done_;
   }
 
  private:
+  /// Room is freed and taken in whole rows.
   Cycles room() {
     if (buffer_.wired) return read_[token_];
-    const std::int64_t rows = buffer_.rows_through(token_) - buffer_.ring_rows;
-    while (buffer_.rows_released(groups_done_) < rows) ++groups_done_;
+    if (token_ == next_row_token_) {
+      next_row_token_ += row_tokens_;
+      const std::int64_t rows = buffer_.rows_through(token_) - buffer_.ring_rows;
+      while (buffer_.rows_released(groups_done_) < rows)
+        groups_done_ += buffer_.scan.columns.groups;
+    }
     return groups_done_ > 0 ? read_[groups_done_ - 1] + group_cycles_ : 0;
   }
 
@@ -57,26 +62,46 @@ class Loader {
   std::span<const Cycles> sent_;
   const Schedule& read_;
   Cycles round_trip_;
+  Cycles load_cycles_;
   Cycles group_cycles_;
+  int row_tokens_;
   std::int64_t token_ = 0;
+  std::int64_t next_row_token_ = 0;
   std::int64_t groups_done_ = 0;
   Cycles done_ = 0;
+};
+
+/// The tokens that a buffer's groups need are the sum of a term for the row and one for the column.
+class Needs {
+ public:
+  explicit Needs(const LineBuffer& buffer) : buffer_(buffer) {
+    for (int column = 0; column < buffer.scan.columns.groups; ++column)
+      by_column_.push_back(buffer.tokens_needed(0, column) - buffer.tokens_needed(0, 0));
+  }
+
+  /// Calls `visit(a group's start, the tokens that it needs)` for each group in turn.
+  void for_each(Schedule& starts, const auto& visit) const {
+    auto start = starts.begin();
+    for (std::int64_t earlier = 0; start != starts.end(); earlier += buffer_.stream.tokens()) {
+      for (int row = 0; row < buffer_.scan.rows.groups; ++row) {
+        const std::int64_t first = earlier + buffer_.tokens_needed(row, 0);
+        for (const std::int64_t further : by_column_) visit(*start++, first + further);
+      }
+    }
+  }
+
+ private:
+  const LineBuffer& buffer_;
+  std::vector<std::int64_t> by_column_;
 };
 
 /// Delays each group of a stage until its input has arrived.
 void wait_for_input(const LineBuffer& buffer, const Schedule& arrived, Schedule& starts) {
   // A wired stage has no line buffer to load, so it starts on a token one cycle earlier.
   const Cycles head_start = buffer.wired ? 1 : 0;
-  const std::int64_t tokens = buffer.stream.tokens();
-  auto start = starts.begin();
-  for (std::int64_t earlier = 0; start != starts.end(); earlier += tokens) {
-    for (int row = 0; row < buffer.scan.rows.groups; ++row) {
-      for (int column = 0; column < buffer.scan.columns.groups; ++column, ++start) {
-        *start =
-            std::max(*start, arrived[earlier + buffer.tokens_needed(row, column) - 1] - head_start);
-      }
-    }
-  }
+  Needs(buffer).for_each(starts, [&](Cycles& start, std::int64_t tokens) {
+    start = std::max(start, arrived[tokens - 1] - head_start);
+  });
 }
 
 /// A link that splits its beats into slices cannot load far ahead while its join waits for another
@@ -85,11 +110,10 @@ void wait_for_narrowing(const Node& join, const Link& link, std::span<const Cycl
                         Schedule& starts) {
   Loader loader(join.stage.group_cycles(), link, sent, starts);
   Cycles turn = 0;
-  for (std::int64_t group = 0; group < std::ssize(starts); ++group) {
-    starts[group] =
-        std::max({starts[group], turn, loader.through(link.buffer.tokens_needed(group))});
-    turn = starts[group] + join.stage.group_cycles();
-  }
+  Needs(link.buffer).for_each(starts, [&](Cycles& start, std::int64_t tokens) {
+    start = std::max({start, turn, loader.through(tokens)});
+    turn = start + join.stage.group_cycles();
+  });
 }
 
 /// Follows a stage that sends all of one input, a beat at a time, and then all of the next.
@@ -112,20 +136,37 @@ void wait_for_partner(std::span<const Cycles> partner, std::span<Cycles> starts)
   std::ranges::transform(starts, partner, starts.begin(), std::ranges::max);
 }
 
-/// Delays each group until the previous group has ended, and every pinned FIFO has a free credit.
-void wait_for_turn(const Pipeline& pipeline, int index, Schedule& starts) {
-  std::vector<std::pair<std::size_t, Cycles>> spacings{
-      {1, pipeline.nodes[index].stage.group_cycles()}};
+/// What keeps the groups of a stage apart.
+struct Spacing {
+  Cycles group_cycles = 0;
+  /// For each pinned FIFO that it fills: its tokens, and the round trip of a credit.
+  std::vector<std::pair<std::size_t, Cycles>> credits;
+};
+using Spacings = std::vector<Spacing>;  ///< by node
+
+Spacings spacings_of(const Pipeline& pipeline) {
+  Spacings spacings;
+  for (const Node& node : pipeline.nodes) spacings.push_back({node.stage.group_cycles()});
   for (const Node& reader : pipeline.nodes) {
     for (const Link& link : reader.inputs) {
-      if (link.source == index && link.is_pinned && pipeline.nodes[index].stage.pieces == 1)
-        spacings.emplace_back(link.fifo_tokens, link.round_trip_cycles());
+      if (link.is_pinned && pipeline.nodes[link.source].stage.pieces == 1)
+        spacings[link.source].credits.emplace_back(link.fifo_tokens, link.round_trip_cycles());
     }
   }
-  for (std::size_t group = 1; group < starts.size(); ++group) {
-    for (const auto& [back, cycles] : spacings) {
-      if (group >= back) starts[group] = std::max(starts[group], starts[group - back] + cycles);
+  return spacings;
+}
+
+/// Delays each group until the previous group has ended, and every pinned FIFO has a free credit.
+void wait_for_turn(const Spacing& spacing, Schedule& starts) {
+  const Cycles group_cycles = spacing.group_cycles;
+  Cycles turn = 0;
+  for (std::size_t group = 0; group < starts.size(); ++group) {
+    for (const auto& [tokens, round_trip] : spacing.credits) {
+      if (group >= tokens) turn = std::max(turn, starts[group - tokens] + round_trip);
     }
+    turn = std::max(turn, starts[group]);
+    starts[group] = turn;
+    turn += group_cycles;
   }
 }
 
@@ -151,10 +192,11 @@ void wait_for_inputs(const Node& node, std::vector<Schedule>& starts, Schedule& 
 }
 
 /// `starts` has a schedule for each node but the last.
-void pass_forward(const Pipeline& pipeline, std::vector<Schedule>& starts) {
+void pass_forward(const Pipeline& pipeline, const Spacings& spacings,
+                  std::vector<Schedule>& starts) {
   for (int index = 0; index < std::ssize(starts); ++index) {
     if (pipeline.nodes[index].stage.kind == StageKind::Unpack)
-      wait_for_turn(pipeline, index, starts[index]);
+      wait_for_turn(spacings[index], starts[index]);
   }
   for (int index = 0; index < std::ssize(starts); ++index) {
     const Node& node = pipeline.nodes[index];
@@ -163,18 +205,18 @@ void pass_forward(const Pipeline& pipeline, std::vector<Schedule>& starts) {
       take_turns(node, starts);
     else
       wait_for_inputs(node, starts, starts[index]);
-    wait_for_turn(pipeline, index, starts[index]);
+    wait_for_turn(spacings[index], starts[index]);
   }
 }
 
-void pass_back(const Pipeline& pipeline, std::vector<Schedule>& starts) {
+void pass_back(const Pipeline& pipeline, const Spacings& spacings, std::vector<Schedule>& starts) {
   for (auto index = static_cast<int>(starts.size()); index-- > 1;) {
     const Node& reader = pipeline.nodes[index];
     if (reader.stage.kind == StageKind::Pack) {
       wait_for_tap(reader.inputs.front(), sent_to(reader.inputs.front(), starts));
       continue;
     }
-    wait_for_turn(pipeline, index, starts[index]);
+    wait_for_turn(spacings[index], starts[index]);
     // The FIFOs of outputs that take turns hold all that has to wait.
     if (reader.stage.scan.takes_turns) continue;
     for (const Link& link : reader.inputs) {
@@ -197,7 +239,8 @@ Latencies chained_latencies(const Pipeline& pipeline) {
   std::vector<Schedule> starts;
   for (const Node& node : std::span(pipeline.nodes).first(pipeline.size() - 1))
     starts.emplace_back(node.stage.output.tokens() * node.stage.pieces);
-  pass_forward(pipeline, starts);
+  const Spacings spacings = spacings_of(pipeline);
+  pass_forward(pipeline, spacings, starts);
   const Link& last = pipeline.nodes.back().inputs.front();
   const std::span<const Cycles> last_starts = sent_to(last, starts);
   bool may_change =
@@ -205,8 +248,8 @@ Latencies chained_latencies(const Pipeline& pipeline) {
       std::ranges::any_of(pipeline.nodes, [](const Node& node) { return node.inputs.size() > 1; });
   for (int round = 0; round < most_rounds && may_change; ++round) {
     const Cycles before = last_starts.back();
-    pass_back(pipeline, starts);
-    pass_forward(pipeline, starts);
+    pass_back(pipeline, spacings, starts);
+    pass_forward(pipeline, spacings, starts);
     may_change = last_starts.back() != before;
   }
 

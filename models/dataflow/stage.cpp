@@ -131,7 +131,8 @@ std::string_view datapath_name(const Design& design, const Stage& stage) {
 
 Stage make_unpack_stage(const Design& design, const LayerHardware& choice, int input_port) {
   const Shape& tensor = design.network().layers[input_ports(design)[input_port].layer].shape;
-  const PortLayout port = plan_input_transfers(design, design.io)[input_port].input;
+  const PortLayout port =
+      plan_transfers(design, design.io, design.network().size() - 1, input_port).input;
   const auto word = static_cast<int>(port.values_per_word);
   const Shape widest{1, largest_divisor(tensor.width, word / tensor.channels),
                      largest_divisor(tensor.channels, word)};

@@ -2,12 +2,15 @@
 
 #include "models/dataflow/pipeline.hpp"
 #include "models/device/calibration.hpp"
+#include "models/device/primitives.hpp"
 
 namespace dse::dataflow {
 
 // Each function counts one instance in dse_top, from the structure of its Verilog module.
 
 Tally fifo_tally(const Board& board, const Stream& stream, std::int64_t tokens);
+/// The same without its memory.
+Tally fifo_logic_tally(const Board& board, const Memories& memory);
 Tally windows_tally(const Board& board, const LineBuffer& buffer);
 Tally skip_tally(const Stage& stage, const Stream& skip);
 Tally delay_tally(const Board& board, std::int64_t bits, int cycles);

@@ -9,7 +9,8 @@ namespace {
 
 Tally port_tally(const Design& design, const Stage& stage) {
   const bool unpacks = stage.kind == StageKind::Unpack;
-  const Transfers transfers = plan_input_transfers(design, design.io)[stage.input_port];
+  const Transfers transfers =
+      plan_transfers(design, design.io, design.network().size() - 1, stage.input_port);
   const std::int64_t word_values = (unpacks ? transfers.input : transfers.output).values_per_word;
   const std::int64_t grains = word_values / std::gcd(word_values, stage.output.beat.size());
   const int counter_bits = ceil_log2(stage.frame_cycles()) + ceil_log2(grains) +

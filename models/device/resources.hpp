@@ -39,6 +39,11 @@ struct Resources {
   }
 };
 
+constexpr bool is_within(const Resources& used, const Resources& limit) {
+  return used.lut <= limit.lut && used.dsp <= limit.dsp && used.bram <= limit.bram &&
+         used.ff <= limit.ff && used.uram <= limit.uram;
+}
+
 /// Returns used / available for a resource. Any use of an absent resource gives more than 1.
 double load(const Resources& used, const Resources& available, Resource resource);
 

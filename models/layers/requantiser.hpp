@@ -47,6 +47,7 @@ struct Lookup {
   int word_bits(int entry_bits) const {
     return place_bits > 0 ? 2 * entry_bits + place_bits : entry_bits;
   }
+  bool operator==(const Lookup&) const = default;
 };
 
 /// The unit that maps a layer's exact values to its output, where a ReLU and a cast are not enough:
@@ -64,6 +65,8 @@ struct Requantiser {
   std::optional<Wide> low;
   std::optional<Wide> high;
   std::optional<Lookup> table;
+
+  bool operator==(const Requantiser&) const = default;
 };
 
 /// A softmax over one pixel's channels x, whose exact values v are:

@@ -20,6 +20,8 @@ constexpr int block_size = 64;
 /// Rows that each extend the last, as in a triangular matrix, would otherwise become one long
 /// chain.
 constexpr int most_shared_levels = 8;
+/// Of any signed digit of a 64-bit weight.
+constexpr int most_shift = 64;
 
 /// The rows that have a node as an addend with one shift.
 struct Use {
@@ -33,7 +35,8 @@ struct Use {
 struct Source {
   int node = 0;
   std::vector<Use> uses;
-  Rows rows = 0;  ///< those of all uses
+  Rows rows = 0;      ///< those of all uses
+  Rows repeated = 0;  ///< those of several uses
 };
 
 /// The second source has `distance` more shift than the first.
@@ -57,6 +60,7 @@ void add_use(Source& source, int shift, Rows rows, bool is_negative) {
   auto use = std::ranges::find(source.uses, shift, &Use::shift);
   if (use == source.uses.end()) use = source.uses.insert(use, {shift});
   (is_negative ? use->minus : use->plus) |= rows;
+  source.repeated |= source.rows & rows;
   source.rows |= rows;
 }
 
@@ -121,19 +125,25 @@ class BlockSearch {
     const std::vector<Use>& firsts = sources_[first].uses;
     const std::vector<Use>& seconds = sources_[second].uses;
     Pair best{0, first, second};
-    if ((sources_[first].rows & sources_[second].rows) == 0) return best;
+    // A shared sum needs two uses, and so two rows, or one row that has both sources twice.
+    const Rows common = sources_[first].rows & sources_[second].rows;
+    if ((common & (common - 1)) == 0 &&
+        (common & sources_[first].repeated & sources_[second].repeated) == 0)
+      return best;
 
-    counts_.clear();
+    std::size_t distances = 0;
     for (const Use& a : firsts) {
       for (const Use& b : seconds) {
         if ((a.any() & b.any()) == 0 || (first == second && b.shift <= a.shift)) continue;
-        auto count = std::ranges::find(counts_, b.shift - a.shift, &Count::distance);
-        if (count == counts_.end()) count = counts_.insert(count, {b.shift - a.shift});
-        count->same += std::popcount(rows_with_both(a, b, false));
-        count->opposite += std::popcount(rows_with_both(a, b, true));
+        Count& count = counts_[most_shift + b.shift - a.shift];
+        distances_[distances] = b.shift - a.shift;
+        distances += count.same + count.opposite == 0 ? 1 : 0;
+        count.same += std::popcount(rows_with_both(a, b, false));
+        count.opposite += std::popcount(rows_with_both(a, b, true));
       }
     }
-    for (const auto& [distance, same, opposite] : counts_) {
+    for (const int distance : std::span(distances_).first(distances)) {
+      const auto [same, opposite] = std::exchange(counts_[most_shift + distance], {});
       if (std::max(same, opposite) < 2) continue;
       Pair pair{0, first, second, distance, opposite > same};
       pair.worth = worth_of(pair, std::max(same, opposite));
@@ -160,14 +170,16 @@ class BlockSearch {
     }
     for (Source* source : {&first, &second}) {
       std::erase_if(source->uses, [](const Use& use) { return use.any() == 0; });
-      source->rows = 0;
-      for (const Use& use : source->uses) source->rows |= use.any();
+      source->rows = source->repeated = 0;
+      for (const Use& use : source->uses) {
+        source->repeated |= source->rows & use.any();
+        source->rows |= use.any();
+      }
     }
     return made;
   }
 
   struct Count {
-    int distance = 0;
     int same = 0;
     int opposite = 0;
   };
@@ -175,7 +187,9 @@ class BlockSearch {
   AdderGraph& graph_;
   std::vector<Source> sources_;
   std::priority_queue<Pair> queue_;
-  mutable std::vector<Count> counts_;  ///< kept only for its memory
+  // The working memory of best_pair, which leaves the counts at zero.
+  mutable std::array<Count, 2 * most_shift + 1> counts_{};
+  mutable std::array<int, 2 * most_shift + 2> distances_{};
 };
 
 /// The size of the fewest equal blocks.

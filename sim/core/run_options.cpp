@@ -7,8 +7,10 @@
 namespace dse {
 
 std::int64_t frames_for_steady_state(Cycles interval) {
-  // Short frames queue up in the FIFOs, and leave in a pattern that only a longer run averages out.
-  return std::clamp<std::int64_t>(4000 / interval, 4, 256);
+  // The first frame finds the hardware idle, so the gap to measure is between the second and the
+  // third. Short frames queue up in the FIFOs, and leave in a pattern that only a longer run
+  // averages out.
+  return std::clamp<std::int64_t>(4000 / interval, 3, 256);
 }
 
 Cycles steady_interval(const std::vector<Cycles>& completions) {

@@ -5,7 +5,6 @@
 
 #include "dse/architectures/dataflow/any_design.hpp"
 #include "dse/architectures/dataflow/search/explore.hpp"
-#include "dse/architectures/dataflow/search/option_costs.hpp"
 #include "dse/architectures/dataflow/search/ram_choice.hpp"
 #include "dse/architectures/own_space.hpp"
 #include "dse/search/exploration.hpp"
@@ -17,29 +16,6 @@
 namespace dse::dataflow {
 namespace {
 
-/// Drops the options of multiplying layers that miss the clock or only just meet it, and then those
-/// that alone overrun the board, unless a layer has no other.
-DesignSpace within_reach(DesignSpace space) {
-  constexpr double least_margin = 1.08;
-  const Design& base = space.base;
-  const double least_mhz = base.clock_mhz * (base.seeks_clock ? 1 : least_margin);
-  const OptionCosts costs = option_costs(space);
-  const auto flaws = [&, available = budget(base)](const OptionCost& cost) {
-    return std::pair(cost.fmax_mhz < least_mhz,
-                     worst_excess(cost.resources, available).has_value());
-  };
-  for (int layer = 0; layer < base.network().size(); ++layer) {
-    if (costs[layer].empty()) continue;
-    const auto fewest = flaws(std::ranges::min(costs[layer], {}, flaws));
-    std::vector<LayerHardware> kept;
-    for (std::size_t option = 0; option < costs[layer].size(); ++option) {
-      if (flaws(costs[layer][option]) == fewest) kept.push_back(space.options[layer][option]);
-    }
-    space.options[layer] = std::move(kept);
-  }
-  return space;
-}
-
 class Pipelines : public SpaceOf<DesignSpace> {
  public:
   Pipelines(DesignSpace space, bool chooses_frames)
@@ -50,13 +26,12 @@ class Pipelines : public SpaceOf<DesignSpace> {
 
   Exploration explore(const Variant& variant, const Limits& limits,
                       const ReportFraction& report) const override {
-    DesignSpace space = within_reach(own());
-    SearchResult found = dataflow::explore(space, report);
-    // A design with less margin may still fit, or show that the clock is what stands in the way.
-    if (found.nearest_miss && space.size() < size()) {
-      space = own();
-      found = dataflow::explore(space, report);
-    }
+    // A stage that only just meets the clock may miss it once routed.
+    constexpr double least_margin = 1.08;
+    const DesignSpace& space = own();
+    SearchResult found = dataflow::explore(
+        space, report,
+        {.least_mhz = space.base.clock_mhz * (space.base.seeks_clock ? 1 : least_margin)});
     return pipeline_fronts(variant, std::move(found), limits, [&](const Candidate& candidate) {
       const DesignPtr design = any_design(space.design_of(candidate.options), chooses_frames_);
       return point_of(variant, design, design->estimate());

@@ -206,15 +206,10 @@ class PriceSearch {
   }
 
   void widen_bounds(const Resources& least, const Resources& found) {
-    for (const Resource resource : resources_of(*space_.base.board)) {
-      const auto gap = static_cast<double>(found[resource] - least[resource]);
-      const auto share_of = [&](std::int64_t whole) {
-        return gap / static_cast<double>(std::max<std::int64_t>(whole, 1));
-      };
-      result_.bound = std::max(result_.bound, share_of(least[resource]));
-      result_.board_bound =
-          std::max(result_.board_bound, share_of(space_.base.board->capacity[resource]));
-    }
+    for (const Resource resource : resources_of(*space_.base.board))
+      result_.bounds.allow(static_cast<double>(found[resource]),
+                           static_cast<double>(least[resource]),
+                           static_cast<double>(space_.base.board->capacity[resource]));
   }
 
   const DesignSpace& space_;

@@ -343,7 +343,9 @@ function choose(design, isSecond) {
   location.hash = isSecond && design !== first ? `${first.design},${design.design}` : design.design;
 }
 
-const space = data.designs_in_space < 1e9 ? number(data.designs_in_space) : data.designs_in_space.toExponential(1);
+// JSON has no number for a count past 1e308.
+const space = data.designs_in_space === null ? "over 1e+308"
+  : data.designs_in_space < 1e9 ? number(data.designs_in_space) : data.designs_in_space.toExponential(1);
 heading(`${data.title} on ${data.board.name}`, remark(
   `${number(designs.length)} of ${space} designs are on the Pareto front. No vendor tool or board has checked any.`),
   ...data.warnings.map((warning) => element("p.fault", {}, `Warning: ${warning}`)),

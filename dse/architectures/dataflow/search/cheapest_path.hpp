@@ -1,39 +1,33 @@
 #pragma once
 
-#include <vector>
-
 #include "dse/architectures/dataflow/search/label_search.hpp"
 
 namespace dse::dataflow {
 
-/// Minimises the sum of all resources' shares of the board.
-Objective share_objective(const Board& board);
-/// Minimises one resource. The share of the board only breaks ties.
-Objective resource_objective(const Board& board, Resource resource);
+/// The quest's own, or else a value above that of every design that fits.
+double value_to_beat(const Quest& quest);
 
-/// Searches the designs of a trellis whose interval is at most a limit.
-class PathFinder {
- public:
-  PathFinder(const Trellis& trellis, Cycles interval) : graph_(trellis, interval) {}
+/// Returns the best design within the quest's budget, if one has a value below `to_beat`. It is
+/// exact unless `effort` runs out or search_labels is inexact. While no design is known, `effort`
+/// is ignored. The quest's prices are a first guess, such as those of the interval before.
+///
+/// Prices on the resources (a Lagrangian relaxation) give a lower bound, which rules out nearly all
+/// arcs. The rest is split at its coarsest choices and priced again, before search_labels runs.
+PathResult cheapest_within(const Subgraph& graph, Quest quest, Effort& effort);
 
-  std::int64_t arc_count() const { return graph_.arc_count(); }
+/// The same by a heuristic, which is far quicker and proves nothing. It may try both sides of so
+/// many `cuts`, one within the other.
+std::optional<Path> good_within(const Subgraph& graph, Quest quest, int cuts);
 
-  /// Returns the best design, ignoring the board's budget.
-  Path cheapest(const Objective& objective) const;
+/// Like cheapest_within, for where no design is expected to beat the quest and its prices are good.
+PathResult refute(const Subgraph& graph, Quest quest, Effort& effort);
 
-  /// Returns the best design within `budget`, if one has a value below `to_beat`. It is exact
-  /// unless `effort` runs out or search_labels is inexact. While no design is known, `effort` is
-  /// ignored.
-  ///
-  /// Prices on the resources (a Lagrangian relaxation) give a lower bound, which rules out nearly
-  /// all arcs. The rest is split at its coarsest choices and priced again, before search_labels
-  /// runs.
-  PathResult cheapest_within(const Objective& objective, const Resources& budget, double to_beat,
-                             double tolerance, Effort& effort);
+/// No design within the quest's budget has a lower value than this.
+double proven_least(const Quest& quest, const PathResult& result);
+bool proves_that_none_fits(const Quest& quest, const PathResult& result);
 
- private:
-  Subgraph graph_;
-  std::vector<Path> known_;  ///< paths from earlier searches, which speed up the next pricing
-};
+/// Repeatedly raises the price of the most overrun resource, and keeps the least overrun design.
+/// The graph must have a path.
+Path nearest_miss(const Subgraph& graph, const Board& board, const Resources& budget);
 
 }  // namespace dse::dataflow

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
-#include <vector>
 
 #include "dse/architectures/dataflow/space.hpp"
 #include "dse/architectures/designer.hpp"
@@ -12,10 +10,12 @@
 namespace dse::dataflow {
 
 struct SearchLimits {
-  /// About 200 MB of trellis. Past that, each layer keeps only some of its stream shapes.
-  std::int64_t arcs = 16'000'000;
-  /// In Effort's units; about 20 s of one core. A search that needs more becomes inexact.
-  std::int64_t work = 6'000'000'000;
+  /// A space whose trellis has more arcs is searched under the guidance of its relaxation.
+  std::int64_t arcs = 400'000;
+  /// For a whole trellis, in Effort's units; a few seconds. A search that needs more is inexact.
+  std::int64_t work = 1'500'000'000;
+  /// If set, a stage that is slower than this, or that alone overruns the board, is a last resort.
+  std::optional<double> least_mhz;
 };
 
 SearchResult explore(const DesignSpace& space, const ReportFraction& report = {},

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "dse/architectures/dataflow/search/outlook.hpp"
+
 namespace dse::dataflow {
 namespace {
 
@@ -22,21 +24,9 @@ struct Label {
   double value = 0;
   double least_ending = 0;  ///< a lower bound on its completions within budget
   Resources used;           ///< of the watched resources; the others stay 0
-  int arc = 0;
+  const Arc* arc = nullptr;
   int parent = 0;
 };
-
-/// A lower bound on how a partial design can be completed, under one set of prices.
-struct Outlook {
-  ResourceWeights prices;
-  Valuation valuation;
-  double refund = 0;  ///< the price of the whole budget
-};
-
-bool within(const Resources& used, const Resources& limit) {
-  return used.lut <= limit.lut && used.dsp <= limit.dsp && used.bram <= limit.bram &&
-         used.ff <= limit.ff && used.uram <= limit.uram;
-}
 
 class LabelSearch {
  public:
@@ -45,17 +35,9 @@ class LabelSearch {
         quest_(quest),
         allowance_(std::clamp<std::int64_t>(
             work_left / 8, 1, quest.tolerance > 0 ? rough_allowance : exact_allowance)),
-        plain_(graph.value(quest.objective)) {
-    add_outlook(quest.prices);
+        outlook_(graph, quest) {
     for (const Resource resource : all_resources) {
-      if (quest.prices[index_of(resource)] == 0) continue;
-      watch(resource);
-      // Other prices give tighter bounds on partial designs that use much or little of a resource.
-      for (const double factor : {0.0, 0.5, 2.0, 8.0}) {
-        ResourceWeights prices = quest.prices;
-        prices[index_of(resource)] *= factor;
-        add_outlook(prices);
-      }
+      if (quest.prices[index_of(resource)] > 0) watch(resource);
     }
   }
 
@@ -67,20 +49,19 @@ class LabelSearch {
   }
 
   PathResult run() {
-    const std::vector<Step>& steps = graph_.steps();
-    step_value_ = quest_.to_beat / static_cast<double>(steps.size());
-    labels_.assign(1, {{Label{}}});
+    step_value_ = quest_.to_beat / static_cast<double>(graph_.steps());
+    labels_.assign(graph_.states(), {});
+    labels_[Subgraph::first_state].emplace_back();
     least_dropped_ = std::numeric_limits<double>::infinity();
     double merged_away = 0;
-    for (std::size_t step = 0; step < steps.size(); ++step) {
+    for (std::size_t step = 0; step < graph_.steps(); ++step) {
       margin_ = quest_.tolerance * step_value_;
-      labels_.emplace_back(steps[step].states);
-      // Slow arcs are cheap, so taking them first leaves fewer labels to displace later.
-      for (auto arc = static_cast<int>(graph_.arcs(step).size()); arc-- > 0;) extend(step, arc);
+      // Taking the most promising arcs first leaves fewer labels to displace later.
+      for (const Arc* arc : by_promise(graph_.arcs(step))) extend(*arc);
       merged_away += margin_;
     }
 
-    const std::vector<Label>& ends = labels_.back().front();
+    const std::vector<Label>& ends = labels_[Subgraph::last_state];
     const Label best =
         ends.empty() ? Label{quest_.to_beat} : std::ranges::min(ends, {}, &Label::value);
     PathResult result{.least_missed = least_dropped_};
@@ -90,59 +71,58 @@ class LabelSearch {
   }
 
   std::int64_t work() const {
-    return work_ + graph_.arc_count() * (2 + std::ssize(outlooks_) + std::ssize(watched_));
+    return work_ + graph_.arc_count() * (1 + outlook_.valuations() + std::ssize(watched_));
   }
 
  private:
   Path trace_back(Label label) const {
-    std::vector<int> moves(graph_.steps().size());
+    std::vector<int> moves(graph_.steps());
     for (std::size_t step = moves.size(); step-- > 0;) {
-      const Arc& arc = graph_.arcs(step)[label.arc];
-      moves[step] = arc.move;
-      label = labels_[step][arc.from][label.parent];
+      moves[step] = label.arc->move;
+      label = labels_[label.arc->from][label.parent];
     }
     return graph_.path_of(moves);
   }
 
-  void add_outlook(const ResourceWeights& prices) {
-    outlooks_.push_back({prices, graph_.value(quest_.objective.priced(prices)),
-                         weighted_sum(prices, quest_.budget)});
+  std::vector<const Arc*> by_promise(std::span<const Arc> arcs) const {
+    const Valuation& priced = outlook_.priced();
+    std::vector<const Arc*> order;
+    for (const Arc& arc : arcs) {
+      if (!labels_[arc.from].empty()) order.push_back(&arc);
+    }
+    std::ranges::sort(order, {}, [&](const Arc* arc) {
+      return std::pair(priced.moves[arc->move] + priced.rest[arc->to] - priced.rest[arc->from],
+                       arc);
+    });
+    return order;
   }
 
   /// Extends over an arc the labels that could still end within budget and below the value to beat.
-  void extend(std::size_t step, int number) {
-    const Arc& arc = graph_.arcs(step)[number];
-    const std::vector<Label>& parents = labels_[step][arc.from];
-    const double rest = plain_.rest[step + 1][arc.to];
-    if (parents.empty() || !(rest < quest_.to_beat)) return;
+  void extend(const Arc& arc) {
+    const std::vector<Label>& parents = labels_[arc.from];
+    const double rest = outlook_.plain().rest[arc.to];
+    if (!(rest < quest_.to_beat)) return;
     work_ += extension_work * std::ssize(parents);
     Resources added;
     Resources limit;
     for (const auto& [resource, alone] : watched_) {
-      added[resource] = graph_.steps()[step].moves[arc.move].cost[resource];
-      limit[resource] =
-          quest_.budget[resource] - static_cast<std::int64_t>(alone.rest[step + 1][arc.to]);
+      added[resource] = graph_.move(arc.move).cost[resource];
+      limit[resource] = quest_.budget[resource] - static_cast<std::int64_t>(alone.rest[arc.to]);
     }
     for (int parent = 0; parent < std::ssize(parents); ++parent) {
-      Label label{.value = parents[parent].value + plain_.moves[step][arc.move],
+      Label label{.value = parents[parent].value + outlook_.plain().moves[arc.move],
                   .used = parents[parent].used + added,
-                  .arc = number,
+                  .arc = &arc,
                   .parent = parent};
-      if (!within(label.used, limit)) continue;
-      label.least_ending = label.value + rest;
-      const auto leaves_hope = [&](const Outlook& outlook) {
-        const double ending = label.value + weighted_sum(outlook.prices, label.used) +
-                              outlook.valuation.rest[step + 1][arc.to] - outlook.refund;
-        label.least_ending = std::max(label.least_ending, ending);
-        return label.least_ending < quest_.to_beat;
-      };
-      if (std::ranges::all_of(outlooks_, leaves_hope)) insert(labels_[step + 1][arc.to], label);
+      if (!is_within(label.used, limit)) continue;
+      label.least_ending = outlook_.least_ending(label.value, label.used, arc.to, quest_.to_beat);
+      if (label.least_ending < quest_.to_beat) insert(labels_[arc.to], label);
     }
   }
 
   void insert(std::vector<Label>& rivals, const Label& label) {
     const auto beats_it = [&](const Label& rival) {
-      return rival.value <= label.value + margin_ && within(rival.used, label.used);
+      return rival.value <= label.value + margin_ && is_within(rival.used, label.used);
     };
     const auto rival = std::ranges::find_if(rivals, beats_it);
     work_ += rival - rivals.begin();
@@ -152,7 +132,7 @@ class LabelSearch {
     }
     work_ += std::ssize(rivals);
     std::erase_if(rivals, [&](const Label& other) {
-      return label.value <= other.value && within(label.used, other.used);
+      return label.value <= other.value && is_within(label.used, other.used);
     });
     rivals.push_back(label);
     const std::size_t crowds = rivals.size() / crowd;
@@ -171,14 +151,13 @@ class LabelSearch {
   const Subgraph& graph_;
   const Quest& quest_;
   std::int64_t allowance_;
-  Valuation plain_;
-  std::vector<Outlook> outlooks_;
+  Outlook outlook_;
   std::vector<std::pair<Resource, Valuation>> watched_;
   double step_value_ = 0;
   double margin_ = 0;
   double least_dropped_ = 0;
   std::int64_t work_ = 0;
-  std::vector<std::vector<std::vector<Label>>> labels_;  ///< by step and state
+  std::vector<std::vector<Label>> labels_;  ///< by state
 };
 
 }  // namespace

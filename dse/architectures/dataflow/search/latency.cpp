@@ -1,94 +1,84 @@
 #include "dse/architectures/dataflow/search/latency.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
+#include <cmath>
 #include <set>
-#include "models/dataflow/streamed_outputs.hpp"
+
+#include "dse/architectures/dataflow/search/aims.hpp"
+#include "dse/architectures/dataflow/search/guide.hpp"
+#include "dse/architectures/dataflow/search/latency_bound.hpp"
 
 namespace dse::dataflow {
 namespace {
 
-/// An estimate's time grows with the tokens that it follows. This many take about half a second.
-constexpr std::int64_t token_budget = 30'000'000;
-constexpr std::int64_t tokens_for_setting_up = 2'000;
+class LatencySearch {
+ public:
+  LatencySearch(const LayerMoves& moves, const SpaceFloors& floors,
+                std::vector<Candidate>& candidates)
+      : moves_(moves), floors_(floors), guide_(moves, floors), candidates_(candidates) {
+    for (const Candidate& candidate : candidates)
+      least_ = std::min(least_, candidate.timing.latency);
+  }
 
-/// Lists the designs that differ from `centre` in one layer, might fit, and whose new stage's
-/// interval is no longer than the centre's latency.
-std::vector<std::vector<int>> neighbours(const Candidate& centre, const Resources& available,
-                                         const OptionCosts& costs) {
-  std::vector<std::vector<int>> found;
-  for (std::size_t layer = 0; layer < costs.size(); ++layer) {
-    for (int option = 0; option < std::ssize(costs[layer]); ++option) {
-      const Resources& replaced = costs[layer][centre.options[layer]].resources;
-      if (costs[layer][option].interval > centre.timing.latency ||
-          worst_excess(centre.resources + costs[layer][option].resources, available + replaced)) {
-        continue;
-      }
-      found.push_back(centre.options);
-      found.back()[layer] = option;
+  Cycles run() {
+    return bound_latency(
+        moves_.design(), floors_, least_,
+        [&](const std::vector<double>& frame_cycles, bool is_mean) {
+          // Each layer rounds its pace down to one that it can have, so a design may need slower
+          // ones.
+          for (const double scale :
+               is_mean ? std::vector{1.02, 1.06, 1.11, 1.17, 1.25, 1.35} : std::vector{1.0})
+            try_paces(paces_of(frame_cycles, scale));
+          return least_;
+        });
+  }
+
+ private:
+  /// A layer without weights, the input too, keeps up with the slowest stage around it.
+  Paces paces_of(const std::vector<double>& frame_cycles, double scale) const {
+    const Network& network = moves_.design().network();
+    Paces paces(network.size());
+    for (auto cycles = frame_cycles.begin(); const Segment& segment : floors_.segments)
+      paces[segment.layer] = static_cast<Cycles>(std::ceil(scale * *cycles++));
+    for (int layer = 0; layer < network.size(); ++layer) {
+      if (network.layers[layer].multiplies()) continue;
+      for (const int input : network.layers[layer].inputs)
+        paces[layer] = std::max(paces[layer], paces[input]);
     }
+    return paces;
   }
-  return found;
-}
 
-/// Drops the candidates from `first_new` on that are on no latency front. Returns a flag for each
-/// candidate that is on one.
-std::vector<bool> keep_fronts(std::vector<Candidate>& candidates, std::size_t first_new,
-                              const Board& board) {
-  std::vector<bool> marks(candidates.size());
-  mark_fronts(candidates, board, &Timing::system_latency, 0, marks);
-  std::size_t kept = first_new;
-  for (std::size_t index = first_new; index < candidates.size(); ++index) {
-    if (!marks[index]) continue;
-    std::swap(candidates[kept], candidates[index]);
-    marks[kept++] = true;
+  void try_paces(const Paces& paces) {
+    if (!tried_.insert(paces).second) return;
+    const Design& design = moves_.design();
+    // The share of the board only breaks ties.
+    Objective objective = share_objective(*design.board);
+    objective.fill_weight = 100 / static_cast<double>(least_);
+    const Quest quest{objective, budget(design), objective.value(budget(design), 2 * least_),
+                      rough_tolerance / 2};
+    if (std::isinf(guide_.price(quest, paces))) return;
+    // Few designs keep such tight paces through the links of their joins too.
+    constexpr std::size_t widest_breadth = 8;
+    std::optional<Find> find = guide_.follow(quest.to_beat, Guide::usual_breadth);
+    if (!find) find = guide_.follow(quest.to_beat, widest_breadth);
+    if (!find) return;
+    const Candidate& candidate = candidates_.emplace_back(evaluate(moves_.space(), find->options));
+    least_ = std::min(least_, candidate.timing.latency);
   }
-  candidates.resize(kept);
-  marks.resize(kept);
-  return marks;
-}
+
+  const LayerMoves& moves_;
+  const SpaceFloors& floors_;
+  Guide guide_;
+  std::vector<Candidate>& candidates_;
+  Cycles least_ = any_interval;
+  std::set<Paces> tried_;
+};
 
 }  // namespace
 
-void shorten_latencies(const DesignSpace& space, const OptionCosts& costs,
-                       std::vector<Candidate>& candidates) {
-  const Resources available = budget(space.base);
-  std::int64_t tokens = tokens_for_setting_up;
-  for (const Layer& layer : space.base.network().layers) tokens += layer.shape.pixels();
-  if (joins_in_turn(space.base)) tokens += space.base.network().layers.back().shape.size();
-
-  std::set<std::vector<int>> seen;
-  for (const Candidate& candidate : candidates) seen.insert(candidate.options);
-  std::set<std::size_t> visited;
-  std::vector<bool> on_front = keep_fronts(candidates, candidates.size(), *space.base.board);
-  for (std::int64_t estimates_left = token_budget / tokens; estimates_left > 0;) {
-    std::optional<std::size_t> centre;
-    for (std::size_t index = 0; index < candidates.size(); ++index) {
-      if (!on_front[index] || visited.contains(index)) continue;
-      if (!centre || candidates[index].timing < candidates[*centre].timing) centre = index;
-    }
-    if (!centre) return;
-    visited.insert(*centre);
-
-    std::vector<std::vector<int>> near = neighbours(candidates[*centre], available, costs);
-    std::erase_if(near,
-                  [&](const std::vector<int>& options) { return !seen.insert(options).second; });
-    // If the remaining work does not cover all neighbours, try an even sample.
-    const auto stride = static_cast<std::size_t>(
-        std::max<std::int64_t>(ceil_div(std::ssize(near), estimates_left), 1));
-    std::vector<Candidate> tried(ceil_div(near.size(), stride));
-    tbb::parallel_for(std::size_t{0}, tried.size(), [&](std::size_t index) {
-      tried[index] = evaluate(space, near[index * stride]);
-    });
-    estimates_left -= std::ssize(tried) + 1;
-
-    const std::size_t first_new = candidates.size();
-    std::ranges::copy_if(tried, std::back_inserter(candidates), [&](const Candidate& candidate) {
-      return !worst_excess(candidate.resources, available);
-    });
-    on_front = keep_fronts(candidates, first_new, *space.base.board);
-  }
+Cycles shorten_latencies(const LayerMoves& moves, const SpaceFloors& floors,
+                         std::vector<Candidate>& candidates) {
+  return LatencySearch(moves, floors, candidates).run();
 }
 
 }  // namespace dse::dataflow

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "dse/architectures/dataflow/search/ram_choice.hpp"
+#include "dse/architectures/dataflow/search/twins.hpp"
 #include "models/dataflow/carried_skip.hpp"
 #include "models/dataflow/cost.hpp"
 #include "models/dataflow/link_pipeline.hpp"
 #include "models/dataflow/memories.hpp"
 
 namespace dse::dataflow {
-namespace {
 
 Cycles fill_cycles(const Design& design, const Stage& stage, bool is_direct) {
   if (is_direct) return stage.own_pipeline_cycles();
@@ -24,15 +24,6 @@ Cycles fill_cycles(const Design& design, const Stage& stage, bool is_direct) {
   return stage.frame_cycles() * std::max(waited, 1) / height + stage.own_pipeline_cycles();
 }
 
-/// Something that was built in one kind of RAM.
-template <typename Built>
-struct InRam : RamTrial {
-  Built built;
-  bool is_in_blocks = false;  ///< by the search's choice
-};
-
-}  // namespace
-
 LayerMoves::LayerMoves(const DesignSpace& space)
     : space_(space),
       design_(space.design_of(std::vector<int>(space.options.size()))),
@@ -40,7 +31,8 @@ LayerMoves::LayerMoves(const DesignSpace& space)
       ports_(input_ports(design_)),
       plans_(plan_links(design_)),
       inputs_(plans_.size()),
-      readers_(plans_.size()) {
+      readers_(plans_.size()),
+      routes_(plans_.size()) {
   for (int layer = 0; layer < std::ssize(plans_); ++layer) {
     for (int port = 0; const LinkPlan& plan : plans_[layer]) {
       const auto pixels = [&](const LayerHardware& option) { return pinned_pixels(option, port); };
@@ -49,24 +41,14 @@ LayerMoves::LayerMoves(const DesignSpace& space)
           {layer, port, pixels(*least), pixels(*most),
            std::ranges::max(space.options[layer], {}, &LayerHardware::planes).planes > 1});
       readers_[plan.source].push_back(inputs_[layer][port++]);
+      std::vector<Route>& routes = routes_[plan.source];
+      if (std::ranges::count(routes, route_of(plan)) == 0) routes.push_back(route_of(plan));
     }
   }
+  twins_ = find_twins(*this);
 }
 
-/// `build` takes a kind of RAM, and returns an InRam.
-template <typename Build>
-auto LayerMoves::in_each_ram(MemoryKind given, const Build& build) const {
-  if (given != MemoryKind::Auto || !space_.chooses_rams) return std::vector{build(given)};
-  auto in_luts = build(MemoryKind::Lutram);
-  auto in_blocks = build(MemoryKind::Bram);
-  in_blocks.is_in_blocks = true;
-  std::vector<decltype(in_luts)> found;
-  for (const MemoryKind kind : worthwhile_kinds(design_, in_luts, in_blocks))
-    found.push_back(kind == MemoryKind::Bram ? in_blocks : in_luts);
-  return found;
-}
-
-/// The search follows the first input port's stream alone. All ports' FIFOs share its kind of RAM.
+/// All ports' FIFOs share the first one's kind of RAM.
 std::optional<Stream> LayerMoves::from_own_port(int layer, const Stream& first) const {
   const auto port = std::ranges::find(ports_, layer, &InputPort::layer);
   if (port == ports_.end()) return std::nullopt;
@@ -91,8 +73,12 @@ Resources LayerMoves::link_cost(const Link& link, int layer, int port) const {
               : cost + -1 * fifo_cost(board, link.stream, sufficient_fifo_tokens(link.stream));
 }
 
-/// Lists an option's stage with each kind of RAM for its tables. `make` takes the option.
-std::vector<LayerMoves::Way> LayerMoves::ways(int layer, int option, const auto& make) const {
+std::vector<Way> LayerMoves::ways(int layer, int option, std::span<const Stream> inputs) const {
+  const auto make = [&](const LayerHardware& choice) {
+    return design_.network().layers[layer].multiplies()
+               ? make_matrix_stage(design_, layer, choice)
+               : make_reduce_stage(design_, layer, choice, inputs, plans_[layer]);
+  };
   LayerHardware choice = space_.options[layer][option];
   const bool is_open = space_.chooses_rams && choice.rams.tables == MemoryKind::Auto;
   if (is_open) choice.rams.tables = MemoryKind::Lutram;
@@ -105,7 +91,7 @@ std::vector<LayerMoves::Way> LayerMoves::ways(int layer, int option, const auto&
     return InRam<Stage>{{stage_cost(design_, stage), stage.cuts.slowest}, stage};
   };
   std::vector<Way> found;
-  for (const auto& each : in_each_ram(MemoryKind::Auto, build))
+  for (const auto& each : in_each_ram(space_, MemoryKind::Auto, build))
     found.push_back({each.built, option, each.is_in_blocks ? BlockTables : 0});
   return found;
 }
@@ -128,11 +114,8 @@ Stream LayerMoves::as_read(const Sending& sending, int layer, Route route) const
   if (!memory_matters && !depth_matters) stream.memory = MemoryKind::Auto;
   if (timing_matters) return stream;
 
-  Stream timeless{.tensor = stream.tensor,
-                  .beat = stream.beat,
-                  .value_bits = stream.value_bits,
-                  .coding = stream.coding,
-                  .memory = stream.memory};
+  Stream timeless = shape_of(stream);
+  timeless.memory = stream.memory;
   // One pipeline stands for all that need a FIFO of the same depth.
   if (depth_matters)
     timeless.pipeline_cycles =
@@ -171,7 +154,8 @@ void LayerMoves::send(const Stage& stage, const std::optional<Stream>& skip, con
     }
     return trial;
   };
-  for (auto& each : in_each_ram(space_.options[stage.layer][move.option].rams.fifos, build)) {
+  for (auto& each :
+       in_each_ram(space_, space_.options[stage.layer][move.option].rams.fifos, build)) {
     Sending& sending = sendings.emplace_back(each.built);
     if (each.is_in_blocks) sending.move.ram_code += BlockFifos;
   }
@@ -193,10 +177,7 @@ std::vector<Sending> LayerMoves::of_plain_layer(int layer, std::span<const Strea
       send(make_unpack_stage(design_, given, 0), std::nullopt, move, sendings);
       continue;
     }
-    const auto make = [&](const LayerHardware& choice) {
-      return make_reduce_stage(design_, layer, choice, inputs, plans_[layer]);
-    };
-    for (const Way& way : ways(layer, option, make)) {
+    for (const Way& way : ways(layer, option, inputs)) {
       const auto build = [&](MemoryKind buffers) {
         Stage stage = way.stage;
         stage.scan.memory = buffers;
@@ -209,7 +190,7 @@ std::vector<Sending> LayerMoves::of_plain_layer(int layer, std::span<const Strea
         }
         return trial;
       };
-      for (const auto& each : in_each_ram(given.rams.buffers, build)) {
+      for (const auto& each : in_each_ram(space_, given.rams.buffers, build)) {
         const Node& node = each.built;
         const Move move{
             .interval = node.frame_cycles(),
@@ -224,60 +205,41 @@ std::vector<Sending> LayerMoves::of_plain_layer(int layer, std::span<const Strea
   return sendings;
 }
 
-void LayerMoves::prepare(int layer) {
-  layer_ = layer;
-  kinds_.clear();
-  windows_ = {};
-  Numbering<std::pair<Scan, int>> kinds;
-  const auto make = [&](const LayerHardware& choice) {
-    return make_matrix_stage(design_, layer, choice);
+std::vector<Reading> LayerMoves::readings(const Stage& reader, const Stream& input) const {
+  Stage trial = reader;
+  const auto build = [&](MemoryKind buffers) {
+    trial.scan.memory = buffers;
+    const Link link = make_link(design_, input, trial, pinned_pixels(reader.choice, 0),
+                                plans_[reader.layer].front());
+    return InRam<Link>{{link_cost(link, reader.layer, 0), link.buffer.slowest}, link};
   };
-  for (int option = 0; const LayerHardware& given : space_.options[layer]) {
-    for (Way& way : ways(layer, option++, make)) {
-      const int kind = kinds.number({way.stage.scan, pinned_pixels(given, 0)});
-      kinds_.resize(kinds.size());
-      kinds_[kind].push_back(std::move(way));
-    }
-  }
-}
-
-std::vector<Reading> LayerMoves::readings(const Stream& input) {
   std::vector<Reading> found;
-  for (int kind = 0; kind < std::ssize(kinds_); ++kind) {
-    Stage reader = kinds_[kind].front().stage;
-    const auto build = [&](MemoryKind buffers) {
-      reader.scan.memory = buffers;
-      const Link link = make_link(design_, input, reader, pinned_pixels(reader.choice, 0),
-                                  plans_[layer_].front());
-      return InRam<Link>{{link_cost(link, layer_, 0), link.buffer.slowest}, link};
-    };
-    for (const auto& each : in_each_ram(reader.choice.rams.buffers, build)) {
-      const Link& link = each.built;
-      found.push_back({{.interval = link.frame_cycles(),
-                        .cost = each.cost,
-                        .ram_code = each.is_in_blocks ? BlockBuffers : 0},
-                       windows_.number({kind, link.window_cycles(),
-                                        link.is_direct ? input.pipeline_cycles : 0})});
-    }
+  for (const auto& each : in_each_ram(space_, reader.choice.rams.buffers, build)) {
+    const Link& link = each.built;
+    found.push_back({{.interval = link.frame_cycles(),
+                      .cost = each.cost,
+                      .ram_code = each.is_in_blocks ? BlockBuffers : 0},
+                     {link.window_cycles(), link.is_direct ? input.pipeline_cycles : 0}});
   }
   return found;
 }
 
-std::vector<Sending> LayerMoves::after_reading(int number) const {
-  const Windows& windows = windows_[number];
-  std::vector<Sending> sendings;
-  for (auto [stage, option, ram_code] : kinds_[windows.kind]) {
-    stage.output.pipeline_cycles += windows.cycles;
-    stage.lead_cycles = windows.lead_cycles;
-    Move move{stage.frame_cycles(), stage_cost(design_, stage),
-              fill_cycles(design_, stage, windows.lead_cycles > 0), option, ram_code};
-    std::optional<Stream> skip;
-    if (plans_[layer_].front().feeds_skip) {
-      skip = carried_skip(design_, stage, windows.cycles);
-      move.cost += skip_cost(*design_.board, stage, *skip);
-    }
-    send(stage, skip, move, sendings);
+std::vector<Sending> LayerMoves::after_reading(Way way, const WindowTiming& windows) const {
+  Stage& stage = way.stage;
+  stage.output.pipeline_cycles += windows.cycles;
+  stage.lead_cycles = windows.lead_cycles;
+  Move move{.interval = stage.frame_cycles(),
+            .cost = stage_cost(design_, stage),
+            .fill_cycles = fill_cycles(design_, stage, windows.lead_cycles > 0),
+            .option = way.option,
+            .ram_code = way.ram_code};
+  std::optional<Stream> skip;
+  if (plans_[stage.layer].front().feeds_skip) {
+    skip = carried_skip(design_, stage, windows.cycles);
+    move.cost += skip_cost(*design_.board, stage, *skip);
   }
+  std::vector<Sending> sendings;
+  send(stage, skip, move, sendings);
   return sendings;
 }
 

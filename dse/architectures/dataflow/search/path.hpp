@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "models/dataflow/stream.hpp"
+#include "dse/architectures/dataflow/search/trellis.hpp"
 #include "models/device/board.hpp"
 
 namespace dse::dataflow {
@@ -35,12 +35,12 @@ struct Objective {
       sum.resource_weights[index] += prices[index];
     return sum;
   }
+  bool operator==(const Objective&) const = default;
 };
 
-/// One design of a trellis.
+/// One design of a trellis, which must outlive it.
 struct Path {
-  std::vector<int> options;  ///< for DesignSpace::design_of
-  std::vector<int> moves;    ///< for each step
+  std::vector<const Move*> moves;  ///< for each step
   Resources cost;
   Cycles fill_cycles = 0;
 };

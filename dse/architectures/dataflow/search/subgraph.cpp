@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
+#include <tuple>
 
 namespace dse::dataflow {
 namespace {
@@ -10,43 +12,59 @@ constexpr double unreachable = std::numeric_limits<double>::infinity();
 
 }  // namespace
 
-Subgraph::Subgraph(const Trellis& trellis, Cycles interval) : trellis_(&trellis) {
-  for (const Step& step : trellis.steps) {
-    const auto end = std::ranges::upper_bound(
-        step.arcs, interval, {}, [&](const Arc& arc) { return step.moves[arc.move].interval; });
-    arcs_.emplace_back(step.arcs.begin(), end);
+/// Copies arcs from a larger graph step by step, but for those that cannot be reached.
+class Subgraph::Copier {
+ public:
+  Copier(int states, int last, std::size_t moves) : states_(states, -1), moves_(moves, -1) {
+    states_[first_state] = first_state;
+    states_[last] = last_state;
   }
-}
 
-std::int64_t Subgraph::arc_count() const {
-  std::int64_t count = 0;
-  for (const std::span<const Arc> arcs : arcs_) count += std::ssize(arcs);
-  return count;
+  void copy(const Arc& arc, const Move& move) {
+    if (states_[arc.from] < 0) return;
+    if (states_[arc.to] < 0) states_[arc.to] = copy_.states_++;
+    if (moves_[arc.move] < 0) {
+      moves_[arc.move] = static_cast<int>(copy_.moves_.size());
+      copy_.moves_.push_back(&move);
+    }
+    copy_.arcs_.push_back({states_[arc.from], states_[arc.to], moves_[arc.move]});
+  }
+  void end_step() { copy_.step_starts_.push_back(static_cast<int>(copy_.arcs_.size())); }
+  Subgraph finish() { return std::move(copy_); }
+
+ private:
+  std::vector<int> states_;
+  std::vector<int> moves_;
+  Subgraph copy_;
+};
+
+Subgraph::Subgraph(const Trellis& trellis, Cycles interval) {
+  Copier copier(trellis.states, trellis.states - 1, trellis.moves.size());
+  auto arc = trellis.arcs.begin();
+  for (const int end : trellis.step_ends) {
+    for (; arc != trellis.arcs.begin() + end; ++arc) {
+      const Move& move = trellis.moves[arc->move];
+      if (move.interval <= interval) copier.copy(*arc, move);
+    }
+    copier.end_step();
+  }
+  *this = copier.finish();
 }
 
 Valuation Subgraph::value(const Objective& objective) const {
-  Valuation valuation;
-  valuation.moves.resize(steps().size());
-  valuation.rest.resize(steps().size() + 1);
-  valuation.rest.back().assign(steps().back().states, 0);
-  for (std::size_t step = steps().size(); step-- > 0;) {
-    std::vector<double>& values = valuation.moves[step];
-    const std::vector<Move>& moves = steps()[step].moves;
-    values.resize(moves.size());
-    const auto work_out = [&](std::size_t move) {
-      values[move] = objective.value(moves[move].cost, moves[move].fill_cycles);
-    };
-    if (arcs_[step].size() < moves.size()) {
-      for (const Arc& arc : arcs_[step]) work_out(arc.move);
-    } else {
-      for (std::size_t move = 0; move < moves.size(); ++move) work_out(move);
-    }
-
-    std::vector<double>& before = valuation.rest[step];
-    const std::vector<double>& after = valuation.rest[step + 1];
-    before.assign(step > 0 ? steps()[step - 1].states : 1, unreachable);
-    for (const Arc& arc : arcs_[step])
-      before[arc.from] = std::min(before[arc.from], values[arc.move] + after[arc.to]);
+  Valuation valuation{std::vector<double>(moves_.size()), std::vector(states_, unreachable)};
+  auto& [values, rest] = valuation;
+  std::ranges::transform(moves_, values.begin(), [objective](const Move* move) {
+    return objective.value(move->cost, move->fill_cycles);
+  });
+  rest[last_state] = 0;
+  // A state's arcs lie together, so its least can stay in a register.
+  for (auto arc = arcs_.rbegin(); arc != arcs_.rend();) {
+    const int from = arc->from;
+    double least = unreachable;
+    for (; arc != arcs_.rend() && arc->from == from; ++arc)
+      least = std::min(least, values[arc->move] + rest[arc->to]);
+    rest[from] = least;
   }
   return valuation;
 }
@@ -54,12 +72,14 @@ Valuation Subgraph::value(const Objective& objective) const {
 Path Subgraph::cheapest(const Valuation& valuation) const {
   const auto& [values, rest] = valuation;
   std::vector<int> moves;
-  int state = 0;
-  for (std::size_t step = 0; step < arcs_.size(); ++step) {
-    // Of equal arcs the first wins: the fastest, and then the earliest in the study's order.
-    const Arc& best = *std::ranges::find_if(arcs_[step], [&](const Arc& arc) {
-      return arc.from == state &&
-             values[step][arc.move] + rest[step + 1][arc.to] == rest[step][state];
+  int state = first_state;
+  for (std::size_t step = 0; step < steps(); ++step) {
+    const auto first = std::ranges::find(arcs(step), state, &Arc::from);
+    const auto end =
+        std::find_if(first, arcs(step).end(), [&](const Arc& arc) { return arc.from != state; });
+    // Of equal arcs the fastest wins, and then the earliest in the study's order.
+    const Arc& best = *std::ranges::min_element(first, end, {}, [&](const Arc& arc) {
+      return std::pair(values[arc.move] + rest[arc.to], move(arc.move).interval);
     });
     moves.push_back(best.move);
     state = best.to;
@@ -68,45 +88,52 @@ Path Subgraph::cheapest(const Valuation& valuation) const {
 }
 
 Subgraph Subgraph::below(const Valuation& valuation, double limit) const {
-  Subgraph part(*trellis_);
-  part.kept_.resize(arcs_.size());
-  std::vector<double> spent{0};  // the least cost to reach each state
-  for (std::size_t step = 0; step < arcs_.size(); ++step) {
-    std::vector<double> next(steps()[step].states, unreachable);
-    for (const Arc& arc : arcs_[step]) {
-      const double value = spent[arc.from] + valuation.moves[step][arc.move];
-      if (!(value + valuation.rest[step + 1][arc.to] < limit)) continue;
-      next[arc.to] = std::min(next[arc.to], value);
-      part.kept_[step].push_back(arc);
+  Copier copier(states_, last_state, moves_.size());
+  std::vector spent(states_, unreachable);  // the least cost to reach each state
+  spent[first_state] = 0;
+  for (std::size_t step = 0; step < steps(); ++step) {
+    for (const Arc& arc : arcs(step)) {
+      const double value = spent[arc.from] + valuation.moves[arc.move];
+      if (!(value + valuation.rest[arc.to] < limit)) continue;
+      spent[arc.to] = std::min(spent[arc.to], value);
+      copier.copy(arc, move(arc.move));
     }
-    part.arcs_.emplace_back(part.kept_[step]);
-    spent = std::move(next);
+    copier.end_step();
   }
-  return part;
+  return copier.finish();
+}
+
+Subgraph Subgraph::filtered(const auto& keeps) const {
+  Copier copier(states_, last_state, moves_.size());
+  for (std::size_t step = 0; step < steps(); ++step) {
+    for (const Arc& arc : arcs(step)) {
+      if (keeps(step, move(arc.move))) copier.copy(arc, move(arc.move));
+    }
+    copier.end_step();
+  }
+  return copier.finish();
 }
 
 Subgraph Subgraph::side(const Cut& cut, bool above) const {
-  Subgraph part(*trellis_);
-  part.arcs_ = arcs_;
-  std::vector<Arc>& kept = part.kept_.emplace_back();
-  std::ranges::copy_if(arcs_[cut.step], std::back_inserter(kept), [&](const Arc& arc) {
-    return (steps()[cut.step].moves[arc.move].cost[cut.resource] > cut.amount) == above;
+  return filtered([&](std::size_t step, const Move& own) {
+    return step != cut.step || (own.cost[cut.resource] > cut.amount) == above;
   });
-  part.arcs_[cut.step] = kept;
-  return part;
+}
+
+Subgraph Subgraph::like(const Path& path, Resource resource, std::int64_t leeway) const {
+  return filtered([&](std::size_t step, const Move& own) {
+    return std::abs(own.cost[resource] - path.moves[step]->cost[resource]) <= leeway;
+  });
 }
 
 Path Subgraph::path_of(const std::vector<int>& moves) const {
-  Path path{.moves = moves};
-  std::vector<int> ram_codes(steps().back().layer + 1);
-  for (std::size_t step = 0; step < moves.size(); ++step) {
-    const Move& move = steps()[step].moves[moves[step]];
-    path.cost += move.cost;
-    path.fill_cycles += move.fill_cycles;
-    if (move.option >= 0) path.options.push_back(move.option);
-    ram_codes[steps()[step].layer] += move.ram_code;
+  Path path;
+  path.moves.reserve(moves.size());
+  for (const int number : moves) {
+    const Move& taken = *path.moves.emplace_back(moves_[number]);
+    path.cost += taken.cost;
+    path.fill_cycles += taken.fill_cycles;
   }
-  path.options.insert(path.options.end(), ram_codes.begin(), ram_codes.end());
   return path;
 }
 
