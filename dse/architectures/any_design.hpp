@@ -72,8 +72,6 @@ class AnyDesign : public DesignBase, public Buildable {
   /// Files that those lines name, and on which its figures depend.
   virtual std::vector<std::filesystem::path> named_files() const { return {}; }
 
-  /// Each layer's datapath; empty if all layers use im2col.
-  virtual std::vector<Datapath> datapaths() const { return {}; }
   /// Returns the same hardware choices with another arithmetic of the same network, to run it.
   virtual DesignPtr with_arithmetic(std::shared_ptr<const Arithmetic> other) const = 0;
   /// Returns the same hardware choices, pipelined for another clock.

@@ -64,12 +64,11 @@ Outcome run(const AnyDesign& design, const DataStream& data, SavedValues& saved)
   RightClasses at_logits(network, has_own_logits ? logits_layer(network) : -1, data.labels);
   const auto start = std::chrono::steady_clock::now();
   Outcome outcome{.images = data.images.count};
-  outcome.overflows = stream_inference(arithmetic, data.images, {.datapaths = design.datapaths()},
-                                       [&](const LayerPiece& values) {
-                                         at_end.receive(values);
-                                         at_logits.receive(values);
-                                         saved.receive(values);
-                                       });
+  outcome.overflows = stream_inference(arithmetic, data.images, {}, [&](const LayerPiece& values) {
+    at_end.receive(values);
+    at_logits.receive(values);
+    saved.receive(values);
+  });
   outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   outcome.top1 = at_end.share();
   outcome.logits_top1 = at_logits.share();

@@ -4,6 +4,8 @@
 
 #include <cmath>
 #include <limits>
+#include <mutex>
+#include <optional>
 
 #include "dse/study/outputs.hpp"
 #include "dse/study/plan.hpp"
@@ -56,10 +58,10 @@ class Reference::Loaded {
         throw InputError(fmt::format(
             "image {} has a value that is NaN, infinite or past float32's range", image));
     };
-    return tensors(infer_as_read(
-        *file_.design->arithmetic,
+    std::call_once(preparing_, [&] { prepared_.emplace(*file_.design->arithmetic); });
+    return tensors(prepared_.value().infer(
         {std::ssize(values) / std::ssize(input_order_), std::ssize(input_order_), read},
-        {.datapaths = file_.design->datapaths(), .keep_layers = keep == Keep::Layers}));
+        keep == Keep::Layers));
   }
 
   template <typename Level>
@@ -101,6 +103,8 @@ class Reference::Loaded {
 
   LoadedDesign file_;
   Picks input_order_;
+  mutable std::once_flag preparing_;
+  mutable std::optional<PreparedInference> prepared_;
 };
 
 Reference::Reference(const std::string& file, const std::vector<std::string>& overrides)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <mutex>
 
 #include "models/layers/kernels/banded_code.hpp"
 #include "models/layers/kernels/network_code.hpp"
@@ -39,6 +40,7 @@ Batch empty_batch(std::int64_t count, const Layer& layer) {
 struct Onlookers {
   const ObserveLayer& observe;
   const ReceiveValues& receive;
+  bool keeps_order = false;
 };
 
 void for_each_in_order(std::int64_t images, const std::function<void(std::int64_t, int)>& visit) {
@@ -49,121 +51,139 @@ void for_each_in_order(std::int64_t images, const std::function<void(std::int64_
   }
 }
 
-/// One pass through a network whose tensors hold `Value`, with some images for each thread.
-template <typename Value>
-class Pass {
+}  // namespace
+
+class PreparedInference::Code {
  public:
-  Pass(const Arithmetic& arithmetic, const InferenceOptions& options, const Onlookers& onlookers)
+  virtual ~Code() = default;
+  virtual std::vector<Overflows> run(const Images& images, const Onlookers& onlookers) const = 0;
+};
+
+namespace {
+
+/// For a network whose tensors hold `Value`: each thread takes some images through all layers.
+template <typename Value>
+class InGroups final : public PreparedInference::Code {
+ public:
+  InGroups(const Arithmetic& arithmetic, std::span<const Datapath> datapaths)
       : arithmetic_(arithmetic),
         network_(*arithmetic.network),
-        keeps_order_(options.keeps_order),
-        onlookers_(onlookers),
-        buffer_of_(assign_buffers(network_)),
-        code_(arithmetic, options.datapaths),
-        workers_(network_.size()) {}
+        tensor_of_(assign_buffers(network_)),
+        code_(arithmetic, datapaths),
+        workers_(std::ranges::max(tensor_of_) + 1) {}
 
-  std::vector<Overflows> run(const Images& images) {
-    const auto visit = [&](std::int64_t first, int count) { run_group(images, first, count); };
-    keeps_order_ ? for_each_in_order(images.count, visit)
-                 : for_each_group(images.count, code_.images_per_group(), visit);
+  std::vector<Overflows> run(const Images& images, const Onlookers& onlookers) const override {
     std::vector<Overflows> overflows(network_.size());
-    for (const Worker& worker : workers_) {
-      for (int layer = 0; layer < network_.size(); ++layer)
-        overflows[layer] += worker.overflows[layer];
-    }
+    std::mutex counting;
+    const auto visit = [&](std::int64_t first, int count) {
+      const std::vector<Overflows> some = run_group(images, first, count, onlookers);
+      const std::scoped_lock lock(counting);
+      for (int layer = 0; layer < network_.size(); ++layer) overflows[layer] += some[layer];
+    };
+    onlookers.keeps_order ? for_each_in_order(images.count, visit)
+                          : for_each_group(images.count, code_.images_per_group(), visit);
     return overflows;
   }
 
  private:
   struct Worker {
-    explicit Worker(int layers) : buffers(layers), overflows(layers) {}
+    explicit Worker(int tensor_count) : tensors(tensor_count) {}
 
     std::vector<double> images;
-    std::vector<Buffer<Value>> buffers;
-    std::vector<Overflows> overflows;
-    std::vector<const Value*> ports;
+    std::vector<Tensor<Value>> tensors;
+    std::vector<Tensor<Value>*> inputs;
     Scratch scratch;
   };
 
-  void run_group(const Images& images, std::int64_t first, int count) {
+  std::vector<Overflows> run_group(const Images& images, std::int64_t first, int count,
+                                   const Onlookers& onlookers) const {
     Worker& worker = workers_.local();
     worker.images.resize(count * images.size);
     for (int image = 0; image < count; ++image)
       images.read(first + image,
                   std::span(worker.images).subspan(image * images.size, images.size));
+    std::vector<Overflows> overflows(network_.size());
     for (int index = 0; index < network_.size(); ++index) {
-      const std::int64_t size = network_.layers[index].shape.size();
-      const std::span<Value> outputs(worker.buffers[buffer_of_[index]].at_least(count * size),
-                                     count * size);
-      if (index == 0) {
-        worker.overflows[0].output += cast_input(arithmetic_, worker.images, outputs.data());
-      } else {
-        worker.overflows[index] += run_layer(index, count, outputs.data(), worker);
-      }
+      const Layer& layer = network_.layers[index];
+      Tensor<Value>& output = worker.tensors[tensor_of_[index]];
+      worker.inputs.clear();
+      for (const int input : layer.inputs)
+        worker.inputs.push_back(&worker.tensors[tensor_of_[input]]);
+      overflows[index] = index == 0
+                             ? code_.take_in(worker.images, output, worker.scratch)
+                             : code_.run(index, worker.inputs, count, output, worker.scratch);
       if constexpr (std::is_same_v<Value, float>) {
-        if (onlookers_.observe) onlookers_.observe(index, first, outputs);
+        if (onlookers.observe) onlookers.observe(index, first, output.values());
       }
       const auto read = [&](std::int64_t at, std::span<double> reals) {
-        store_reals<Value>(arithmetic_, index, outputs.subspan(at, reals.size()), reals.data());
+        store_reals<Value>(arithmetic_, index, output.values().subspan(at, reals.size()),
+                           reals.data());
       };
-      if (onlookers_.receive) onlookers_.receive({index, first, count, size, std::cref(read)});
+      if (onlookers.receive)
+        onlookers.receive({index, first, count, layer.shape.size(), std::cref(read)});
     }
-  }
-
-  Overflows run_layer(int index, int count, Value* outputs, Worker& worker) const {
-    worker.ports.clear();
-    for (const int input : network_.layers[index].inputs) {
-      worker.ports.push_back(worker.buffers[buffer_of_[input]].data());
-    }
-    return code_.run(index, {.inputs = worker.ports, .images = count, .outputs = outputs},
-                     worker.scratch);
+    return overflows;
   }
 
   const Arithmetic& arithmetic_;
   const Network& network_;
-  bool keeps_order_;
-  Onlookers onlookers_;
-  std::vector<int> buffer_of_;
+  std::vector<int> tensor_of_;
   NetworkCode<Value> code_;
-  tbb::enumerable_thread_specific<Worker> workers_;
+  mutable tbb::enumerable_thread_specific<Worker> workers_;
 };
 
-/// Runs a pass over large images: one at a time, with each layer's rows split among the threads.
+/// For large images: one at a time, with each layer's rows split among the threads.
 template <typename Value>
-std::vector<Overflows> pass_in_bands(const Arithmetic& arithmetic, const Images& images,
-                                     const InferenceOptions& options, const Onlookers& onlookers) {
-  const Network& network = *arithmetic.network;
-  const BandedCode<Value> code(arithmetic, options.datapaths);
-  std::vector<Overflows> overflows(network.size());
-  for_each_in_order(images.count, [&](std::int64_t image, int /*count*/) {
-    std::vector<double> input(images.size);
-    images.read(image, input);
-    HeldLayers<Value> held(arithmetic);
-    for (int index = 0; index < network.size(); ++index) {
-      overflows[index] += code.run(index, input, held.reader(), held.writer(index));
-      input = std::vector<double>();
-      held.release_inputs_of(index);
-      if constexpr (std::is_same_v<Value, float>) {
-        if (onlookers.observe) onlookers.observe(index, image, held.values(index));
+class InBands final : public PreparedInference::Code {
+ public:
+  InBands(const Arithmetic& arithmetic, std::span<const Datapath> datapaths)
+      : arithmetic_(arithmetic), code_(arithmetic, datapaths) {}
+
+  std::vector<Overflows> run(const Images& images, const Onlookers& onlookers) const override {
+    const Network& network = *arithmetic_.network;
+    std::vector<Overflows> overflows(network.size());
+    for_each_in_order(images.count, [&](std::int64_t image, int /*count*/) {
+      std::vector<double> input(images.size);
+      images.read(image, input);
+      HeldLayers<Value> held(arithmetic_);
+      for (int index = 0; index < network.size(); ++index) {
+        overflows[index] += code_.run(index, input, held.reader(), held.writer(index));
+        input = std::vector<double>();
+        held.release_inputs_of(index);
+        if constexpr (std::is_same_v<Value, float>) {
+          if (onlookers.observe) onlookers.observe(index, image, held.values(index));
+        }
+        const auto read = [&](std::int64_t at, std::span<double> reals) {
+          held.read_reals(index, at, reals);
+        };
+        if (onlookers.receive)
+          onlookers.receive({index, image, 1, network.layers[index].shape.size(), read});
       }
-      const auto read = [&](std::int64_t at, std::span<double> reals) {
-        held.read_reals(index, at, reals);
-      };
-      if (onlookers.receive)
-        onlookers.receive({index, image, 1, network.layers[index].shape.size(), read});
-    }
-  });
-  return overflows;
+    });
+    return overflows;
+  }
+
+ private:
+  const Arithmetic& arithmetic_;
+  BandedCode<Value> code_;
+};
+
+std::unique_ptr<const PreparedInference::Code> prepare(const Arithmetic& arithmetic,
+                                                       std::span<const Datapath> datapaths) {
+  const Network& network = *arithmetic.network;
+  check_runnable(network, network.layers.front().shape.size());
+  return with_value_type(
+      arithmetic, [&]<typename Value>(Value) -> std::unique_ptr<const PreparedInference::Code> {
+        if (has_large_layers(network))
+          return std::make_unique<InBands<Value>>(arithmetic, datapaths);
+        return std::make_unique<InGroups<Value>>(arithmetic, datapaths);
+      });
 }
 
 std::vector<Overflows> run_pass(const Arithmetic& arithmetic, const Images& images,
-                                const InferenceOptions& options, const Onlookers& onlookers) {
+                                std::span<const Datapath> datapaths, const Onlookers& onlookers) {
   check_runnable(*arithmetic.network, images.size);
-  return with_value_type(arithmetic, [&]<typename Value>(Value) {
-    return has_large_layers(*arithmetic.network)
-               ? pass_in_bands<Value>(arithmetic, images, options, onlookers)
-               : Pass<Value>(arithmetic, options, onlookers).run(images);
-  });
+  return prepare(arithmetic, datapaths)->run(images, onlookers);
 }
 
 void keep_in(Batch& batch, const LayerPiece& values) {
@@ -186,22 +206,32 @@ Inference infer(const Arithmetic& arithmetic, const Batch& images,
 
 Inference infer_as_read(const Arithmetic& arithmetic, const Images& images,
                         const InferenceOptions& options) {
-  const Network& network = *arithmetic.network;
-  check_runnable(network, images.size);
-  Inference result{.outputs = empty_batch(images.count, network.layers.back())};
-  for (int layer = 0; options.keep_layers && layer < network.size(); ++layer)
-    result.layers.push_back(empty_batch(images.count, network.layers[layer]));
-  result.overflows = stream_inference(arithmetic, images, options, [&](const LayerPiece& values) {
-    if (options.keep_layers) keep_in(result.layers[values.layer], values);
-    if (values.layer == network.size() - 1) keep_in(result.outputs, values);
-  });
+  return PreparedInference(arithmetic, options.datapaths).infer(images, options.keep_layers);
+}
+
+PreparedInference::PreparedInference(const Arithmetic& arithmetic,
+                                     std::span<const Datapath> datapaths)
+    : network_(*arithmetic.network), code_(prepare(arithmetic, datapaths)) {}
+
+PreparedInference::~PreparedInference() = default;
+
+Inference PreparedInference::infer(const Images& images, bool keep_layers) const {
+  check_runnable(network_, images.size);
+  Inference result{.outputs = empty_batch(images.count, network_.layers.back())};
+  for (int layer = 0; keep_layers && layer < network_.size(); ++layer)
+    result.layers.push_back(empty_batch(images.count, network_.layers[layer]));
+  const ReceiveValues keep = [&](const LayerPiece& values) {
+    if (keep_layers) keep_in(result.layers[values.layer], values);
+    if (values.layer == network_.size() - 1) keep_in(result.outputs, values);
+  };
+  result.overflows = code_->run(images, {{}, keep});
   return result;
 }
 
 std::vector<Overflows> stream_inference(const Arithmetic& arithmetic, const Images& images,
                                         const InferenceOptions& options,
                                         const ReceiveValues& receive) {
-  return run_pass(arithmetic, images, options, {{}, receive});
+  return run_pass(arithmetic, images, options.datapaths, {{}, receive, options.keeps_order});
 }
 
 Batch run_in_float(const std::shared_ptr<const Network>& network, const Batch& images,

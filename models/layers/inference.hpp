@@ -13,7 +13,8 @@
 namespace dse {
 
 struct InferenceOptions {
-  std::vector<Datapath> datapaths;  ///< for each layer; empty is im2col throughout
+  std::vector<Datapath>
+      datapaths;  ///< for each layer; empty for the fastest, which gives the same bits
   bool keep_layers = false;
   bool keeps_order = false;  ///< makes stream_inference run the images in order, on one thread
 };
@@ -32,6 +33,23 @@ Inference infer(const Arithmetic& arithmetic, const Batch& images,
 /// Like infer, but reads the images in parts, so that they are never all in memory.
 Inference infer_as_read(const Arithmetic& arithmetic, const Images& images,
                         const InferenceOptions& options);
+
+/// Like infer_as_read, for many calls: it packs the weights once, which for a large network takes
+/// far longer than one image. `arithmetic` must outlive it. Threads may share it.
+class PreparedInference {
+ public:
+  explicit PreparedInference(const Arithmetic& arithmetic,
+                             std::span<const Datapath> datapaths = {});
+  ~PreparedInference();
+
+  Inference infer(const Images& images, bool keep_layers = false) const;
+
+  class Code;
+
+ private:
+  const Network& network_;
+  std::unique_ptr<const Code> code_;
+};
 
 /// One layer's values for some consecutive images. It is valid only during the callback.
 struct LayerPiece {

@@ -1,4 +1,4 @@
-// Items are images. `infer` prepares its kernels on every call, so that is timed too.
+// Items are images. The kernels are prepared beforehand, as the peers' sessions are.
 
 #include <benchmark/benchmark.h>
 #include <tbb/global_control.h>
@@ -27,12 +27,19 @@ std::vector<Datapath> winograd_where_possible(const Arithmetic& arithmetic) {
 }
 
 void time_inference(benchmark::State& state, const Arithmetic& arithmetic, int threads = 1,
-                    const InferenceOptions& options = {}) {
+                    const std::vector<Datapath>& datapaths = {},
+                    std::int64_t batch = workload().images.count) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-  for ([[maybe_unused]] const auto iteration : state) {
-    benchmark::DoNotOptimize(infer(arithmetic, workload().images, options));
-  }
-  state.SetItemsProcessed(state.iterations() * workload().images.count);
+  const PreparedInference prepared(arithmetic, datapaths);
+  const Images images = run_of_images(view_of(workload().images), 0, batch);
+  for ([[maybe_unused]] const auto iteration : state)
+    benchmark::DoNotOptimize(prepared.infer(images));
+  state.SetItemsProcessed(state.iterations() * batch);
+  state.counters["macs"] = static_cast<double>(arithmetic.network->total_macs());
+}
+
+void infer_8_bits_alone(benchmark::State& state) {
+  time_inference(state, *eight_bit_arithmetic(), 1, {}, 1);
 }
 
 void infer_8_bits(benchmark::State& state, int threads) {
@@ -41,7 +48,7 @@ void infer_8_bits(benchmark::State& state, int threads) {
 
 void infer_8_bits_winograd(benchmark::State& state) {
   const auto arithmetic = eight_bit_arithmetic();
-  time_inference(state, *arithmetic, 1, {winograd_where_possible(*arithmetic)});
+  time_inference(state, *arithmetic, 1, winograd_where_possible(*arithmetic));
 }
 
 void infer_uniform(benchmark::State& state, const char* format, bool exact_sums) {
@@ -79,9 +86,12 @@ void in_milliseconds(benchmark::internal::Benchmark* timed) {
 
 BENCHMARK_CAPTURE(infer_8_bits, one_thread, 1)->Apply(in_milliseconds);
 BENCHMARK_CAPTURE(infer_8_bits, two_threads, 2)->Apply(in_milliseconds);
+BENCHMARK(infer_8_bits_alone)->Apply(in_milliseconds);
 BENCHMARK(infer_8_bits_winograd)->Apply(in_milliseconds);
 BENCHMARK_CAPTURE(infer_uniform, hls4ml_default, "fixed<16,6>", false)->Apply(in_milliseconds);
 BENCHMARK_CAPTURE(infer_uniform, rounded_products, "fixed<18,8,RND>", false)
+    ->Apply(in_milliseconds);
+BENCHMARK_CAPTURE(infer_uniform, exact_10_bits, "fixed<10,4,RND,SAT>", true)
     ->Apply(in_milliseconds);
 BENCHMARK_CAPTURE(infer_uniform, exact_24_bits, "fixed<24,8>", true)->Apply(in_milliseconds);
 BENCHMARK_CAPTURE(infer_uniform, exact_32_bits, "fixed<32,12>", true)->Apply(in_milliseconds);

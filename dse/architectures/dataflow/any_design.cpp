@@ -61,11 +61,6 @@ class PipelineDesign : public DesignOf<Design> {
                          const std::filesystem::path& /*folder*/) const override {
     return dataflow::file_lines(own(), limits);
   }
-  std::vector<Datapath> datapaths() const override {
-    std::vector<Datapath> paths;
-    for (const LayerHardware& layer : own().layers) paths.push_back(layer.datapath);
-    return paths;
-  }
 
   Report report() const override {
     const Pipeline pipeline = build_pipeline(own());

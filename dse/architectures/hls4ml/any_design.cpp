@@ -33,11 +33,6 @@ class Hls4mlDesign : public DesignOf<Design> {
   std::vector<std::filesystem::path> named_files() const override {
     return {own().graph->config, own().graph->calibration.file};
   }
-  std::vector<Datapath> datapaths() const override {
-    std::vector<Datapath> paths;
-    for (const LayerHardware& layer : own().layers) paths.push_back(layer.datapath);
-    return paths;
-  }
 
   Report report() const override {
     const Estimate found = estimate_design(own());

@@ -33,6 +33,7 @@ class FixedCast {
 
   /// The narrowest SIMD lane in which the cast can run.
   int lane_bits() const { return lane_bits_; }
+  const LaneCast& in_lanes() const { return lanes_; }
 
  private:
   bool relu_;

@@ -47,12 +47,12 @@ template <typename Value>
 struct KernelCall {
   std::span<const Value* const> inputs;  ///< for each port, its images one after another
   int images = 0;
-  Value* outputs = nullptr;
+  Value* outputs = nullptr;  ///< floats and bytes need a Buffer's spare room, as inputs too
   /// Each gathered window's count of cells that are not padding, which the kernel cannot see.
   std::span<const int> cells;
 };
 
-/// One layer's code, for tensors of Raw, float or double. Threads may share it.
+/// One layer's code, for tensors of Byte, Raw, float or double. Threads may share it.
 template <typename Value>
 class LayerKernel {
  public:
@@ -66,6 +66,9 @@ using KernelPointer = std::unique_ptr<const LayerKernel<Value>>;
 /// Takes any layer but the input. Throws InputError if the layer cannot use `datapath`.
 template <typename Value>
 KernelPointer<Value> make_kernel(const KernelSource& source, Datapath datapath);
+
+/// Both datapaths give the same bits, so software takes the one that this processor runs faster.
+Datapath faster_datapath(const KernelSource& source);
 
 // make_kernel calls one of these, each of which has its own file.
 

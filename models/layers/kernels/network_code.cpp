@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "models/layers/kernels/byte_cast.hpp"
+#include "models/layers/kernels/byte_kernels.hpp"
 #include "models/layers/real_functions.hpp"
 #include "models/support/error.hpp"
+#include "models/support/integers.hpp"
 
 namespace dse {
 namespace {
@@ -51,14 +55,66 @@ void check_runnable(const Network& network, std::int64_t image_size) {
 
 template <typename Value>
 NetworkCode<Value>::NetworkCode(const Arithmetic& arithmetic, std::span<const Datapath> datapaths)
-    : network_(*arithmetic.network), kernels_(network_.size()) {
+    : arithmetic_(arithmetic),
+      network_(*arithmetic.network),
+      kernels_(network_.size()),
+      byte_kernels_(network_.size()) {
   ensure(datapaths.empty() || datapaths.size() == kernels_.size(), "every layer needs a datapath");
   for (int index = 1; index < network_.size(); ++index) {
     const Layer& layer = network_.layers[index];
-    const Geometry whole{network_.input_shape(index), layer.window, layer.shape.channels};
-    kernels_[index] = make_kernel<Value>({arithmetic, index, whole},
-                                         datapaths.empty() ? Datapath::Im2col : datapaths[index]);
+    const KernelSource source{
+        arithmetic, index, {network_.input_shape(index), layer.window, layer.shape.channels}};
+    const Datapath datapath = datapaths.empty() ? faster_datapath(source) : datapaths[index];
+    if (std::is_same_v<Value, Raw> && datapath == Datapath::Im2col)
+      byte_kernels_[index] = make_byte_kernel(source);
+    if (!byte_kernels_[index]) kernels_[index] = make_kernel<Value>(source, datapath);
   }
+}
+
+template <typename Value>
+Byte NetworkCode<Value>::lift_of(int layer) const {
+  return byte_lift(arithmetic_.output_format(layer)).value();
+}
+
+template <typename Value>
+Overflows NetworkCode<Value>::take_in(std::span<const double> images, Tensor<Value>& output,
+                                      Scratch& scratch) const {
+  if constexpr (std::is_same_v<Value, Raw>) {
+    if (network_.size() > 1 && byte_kernels_[1]) {
+      // A piece stays in the first cache from its cast until it is bytes.
+      constexpr int kPieceValues = 1024;
+      const std::size_t piece = round_up(kPieceValues, network_.layers.front().shape.channels);
+      Raw* const raws = scratch.sums.at_least<Raw>(piece);
+      Byte* const bytes = output.write_bytes(std::ssize(images), lift_of(0));
+      Overflows overflows;
+      for (std::size_t first = 0; first < images.size(); first += piece) {
+        const std::span some = images.subspan(first, std::min(piece, images.size() - first));
+        overflows.output += cast_input(arithmetic_, some, raws);
+        row_kernels().to_bytes(raws, std::ssize(some), lift_of(0), bytes + first);
+      }
+      return overflows;
+    }
+  }
+  return {.output = cast_input(arithmetic_, images, output.write(std::ssize(images)))};
+}
+
+template <typename Value>
+Overflows NetworkCode<Value>::run(int layer, std::span<Tensor<Value>* const> inputs, int images,
+                                  Tensor<Value>& output, Scratch& scratch) const {
+  const std::int64_t count = images * network_.layers[layer].shape.size();
+  if constexpr (std::is_same_v<Value, Raw>) {
+    if (byte_kernels_[layer]) {
+      std::array<const Byte*, 2> ports{};
+      for (std::size_t port = 0; port < inputs.size(); ++port)
+        ports.at(port) = inputs[port]->bytes(lift_of(network_.layers[layer].inputs[port]));
+      return byte_kernels_[layer]->run({ports, images, output.write_bytes(count, lift_of(layer))},
+                                       scratch);
+    }
+  }
+  std::vector<const Value*> ports;
+  ports.reserve(inputs.size());
+  for (Tensor<Value>* input : inputs) ports.push_back(input->values().data());
+  return kernels_[layer]->run({ports, images, output.write(count)}, scratch);
 }
 
 template <typename Value>

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/layers/kernels/kernel.hpp"
+#include "models/layers/kernels/tensor.hpp"
 
 namespace dse {
 
@@ -14,21 +15,26 @@ void check_runnable(const Network& network, std::int64_t image_size);
 template <typename Value>
 class NetworkCode {
  public:
-  /// `datapaths` may be empty, for im2col throughout.
+  /// `datapaths` may be empty, for the fastest.
   NetworkCode(const Arithmetic& arithmetic, std::span<const Datapath> datapaths);
 
   /// Small networks take several images at a time, so that each weight is fetched once for them
   /// all.
   int images_per_group() const;
 
-  /// Layer 0 is run by cast_input.
-  Overflows run(int layer, const KernelCall<Value>& call, Scratch& scratch) const {
-    return kernels_[layer]->run(call, scratch);
-  }
+  /// Runs layer 0 on whole images.
+  Overflows take_in(std::span<const double> images, Tensor<Value>& output, Scratch& scratch) const;
+  Overflows run(int layer, std::span<Tensor<Value>* const> inputs, int images,
+                Tensor<Value>& output, Scratch& scratch) const;
 
  private:
+  Byte lift_of(int layer) const;
+
+  const Arithmetic& arithmetic_;
   const Network& network_;
+  // Each layer has one of the two.
   std::vector<KernelPointer<Value>> kernels_;
+  std::vector<KernelPointer<Byte>> byte_kernels_;
 };
 
 /// Runs the input layer on whole images. Returns the count of values that overflowed.

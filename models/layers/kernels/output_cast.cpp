@@ -31,6 +31,8 @@ template <typename Real>
 void OutputCast<Real>::activate(std::span<Real> values) const {
   if (layer_->activation == Activation::Relu || layer_->activation == Activation::Clip) {
     const auto [low, high] = activation_bounds(*layer_);
+    if constexpr (std::is_same_v<Real, float>)
+      return row_kernels().clip(values, static_cast<float>(low), static_cast<float>(high));
     for (Real& value : values) {
       value = std::min(std::max(value, static_cast<Real>(low)), static_cast<Real>(high));
     }

@@ -22,10 +22,7 @@ class OutputCast {
 
   template <typename From>
   std::int64_t operator()(const From* values, std::int64_t count, Real* out) const {
-    for (std::int64_t at = 0; at < count; ++at) {
-      const auto value = static_cast<Real>(values[at]);
-      out[at] = starts_with_relu_ && value <= 0 ? 0 : value;
-    }
+    start(values, std::span(out, count));
     if (!scale_.empty()) scale(std::span(out, count));
     if (!starts_with_relu_ && layer_->activation != Activation::None)
       activate(std::span(out, count));
@@ -39,6 +36,17 @@ class OutputCast {
   }
 
  private:
+  template <typename From>
+  void start(const From* values, std::span<Real> out) const {
+    if constexpr (std::is_same_v<From, float> && std::is_same_v<Real, float>) {
+      if (starts_with_relu_) return row_kernels().rectify(values, out);
+      if (values == out.data()) return;
+    }
+    for (Real& each : out) {
+      const auto value = static_cast<Real>(*values++);
+      each = starts_with_relu_ && value <= 0 ? 0 : value;
+    }
+  }
   void scale(std::span<Real> values) const;
   void activate(std::span<Real> values) const;
   void quantise(std::span<Real> values) const;
@@ -68,6 +76,8 @@ class OutputCast<Raw> {
   int lane_bits() const { return cast_.lane_bits(); }
 
  private:
+  friend class ByteCast;
+
   FixedCast cast_;
   std::optional<RequantiserCode> requantiser_;
   bool counts_overflows_;  ///< false for a model's own quantiser, whose clipping is intended

@@ -2,7 +2,7 @@
 #include <bit>
 #include <limits>
 
-#include "models/layers/kernels/kernel.hpp"
+#include "models/layers/kernels/byte_kernels.hpp"
 #include "models/layers/kernels/window_layout.hpp"
 
 namespace dse {
@@ -44,6 +44,26 @@ class MaxPool final : public LayerKernel<Value> {
   OutputCast<Value> cast_;
   bool needs_cast_;
   MaxKernel<Value> max_ = std::get<MaxKernel<Value>>(row_kernels().max);
+};
+
+/// A byte of 0 is the lowest value, and so can stand for padding.
+class ByteMaxPool final : public LayerKernel<Byte> {
+ public:
+  explicit ByteMaxPool(const KernelSource& source)
+      : layout_(source.geometry.input, source.geometry.window) {}
+
+  Overflows run(const KernelCall<Byte>& call, Scratch& scratch) const override {
+    const Byte* values = layout_.pad(call.inputs[0], call.images, Byte{0}, scratch);
+    layout_.for_each_strip(call.images, [&](std::int64_t first, auto origins) {
+      max_(values, origins, layout_.taps(), layout_.channels(),
+           call.outputs + first * layout_.channels());
+    });
+    return {};
+  }
+
+ private:
+  WindowLayout layout_;
+  MaxKernel<Byte> max_ = std::get<MaxKernel<Byte>>(row_kernels().max);
 };
 
 template <typename Value, typename Sum>
@@ -101,6 +121,10 @@ class AveragePool final : public LayerKernel<Value> {
 };
 
 }  // namespace
+
+KernelPointer<Byte> make_byte_max_pool(const KernelSource& source) {
+  return changes_values(source) ? nullptr : std::make_unique<ByteMaxPool>(source);
+}
 
 template <typename Value>
 KernelPointer<Value> make_pool(const KernelSource& source) {

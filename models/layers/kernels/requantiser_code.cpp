@@ -65,18 +65,7 @@ RequantiserCode::RequantiserCode(const Requantiser& requantiser, const FixedForm
   if (requantiser.table) {
     to_index_.emplace(scaled_values(requantiser), Activation::None, requantiser.table->index);
   }
-  if (!fits_lanes(requantiser)) return;
-  const bool bends = std::ranges::any_of(
-      requantiser.lines, [](const BentLine& line) { return line.below != line.above; });
-  for (std::size_t at = 0; at < requantiser.lines.size() + kChunk; ++at) {
-    const auto& [bend, below, above] = requantiser.lines[at % requantiser.lines.size()];
-    columns_.multipliers.push_back(above.multiplier);
-    columns_.offsets.push_back(static_cast<Raw>(above.offset));
-    if (!bends) continue;
-    columns_.bends.push_back(bend);
-    columns_.multipliers_below.push_back(below.multiplier);
-    columns_.offsets_below.push_back(static_cast<Raw>(below.offset));
-  }
+  if (fits_lanes(requantiser)) columns_ = {requantiser, requantiser.lines.size() + kChunk};
 }
 
 std::int64_t RequantiserCode::operator()(std::span<Raw> values) const {
@@ -99,15 +88,7 @@ template <typename Scaled>
 void RequantiserCode::apply_lines(std::span<const Raw> values, std::size_t channel,
                                   Scaled* out) const {
   if constexpr (std::is_same_v<Scaled, Raw>) {
-    if (!columns_.multipliers.empty()) {
-      const auto from = [channel](const std::vector<Raw>& column) {
-        return column.empty() ? nullptr : &column[channel];
-      };
-      return simd_->apply_lines(
-          {from(columns_.bends), from(columns_.multipliers_below), from(columns_.offsets_below),
-           from(columns_.multipliers), from(columns_.offsets), requantiser_->shift},
-          values, out);
-    }
+    if (!columns_.empty()) return simd_->apply_lines(columns_.from(channel), values, out);
   }
   const std::span<const BentLine> lines = requantiser_->lines;
   for (const Raw value : values) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/layers/kernels/fixed_cast.hpp"
+#include "models/layers/kernels/line_columns.hpp"
 
 namespace dse {
 
@@ -19,16 +20,12 @@ class RequantiserCode {
   /// Turns whole pixels of v into y. Returns the count of values that overflowed.
   std::int64_t operator()(std::span<Raw> values) const;
 
- private:
-  /// The lines as a structure of arrays, repeated so that a chunk may start at any channel.
-  struct Columns {
-    std::vector<Raw> bends;
-    std::vector<Raw> multipliers_below;
-    std::vector<Raw> offsets_below;
-    std::vector<Raw> multipliers;
-    std::vector<Raw> offsets;
-  };
+  /// Whether it is only lines that fit vector lanes, a clamp to `limits`, and `to_output`.
+  bool is_in_lanes() const { return !columns_.empty() && !to_index_; }
+  const RawRange& limits() const { return limits_; }
+  const FixedCast& to_output() const { return to_output_; }
 
+ private:
   template <typename Scaled>
   std::int64_t run(std::span<Raw> values) const;
   template <typename Scaled>
@@ -42,7 +39,9 @@ class RequantiserCode {
   RawRange limits_;
   FixedCast to_output_;
   std::optional<FixedCast> to_index_;
-  Columns columns_;  ///< empty unless the lines fit in vector lanes
+  /// Empty unless the lines fit in vector lanes. They repeat, so that a chunk may start at any
+  /// channel.
+  LineColumns<Raw> columns_;
   const RowKernels* simd_ = &row_kernels();
 };
 

@@ -14,13 +14,15 @@ namespace dse {
 template <typename T>
 using AlignedVector = std::vector<T, tbb::cache_aligned_allocator<T>>;
 
-/// Memory that only grows, with room past its end for a kernel's last vector.
+/// The room past a Buffer's end, for a kernel's last vector.
+inline constexpr std::size_t kSpareValues = 64;
+
+/// Memory that only grows.
 template <typename T>
 class Buffer {
  public:
   T* at_least(std::size_t count) {
-    constexpr std::size_t kSpare = 64;
-    if (values_.size() < count + kSpare) values_.resize(count + kSpare);
+    if (values_.size() < count + kSpareValues) values_.resize(count + kSpareValues);
     return values_.data();
   }
   const T* data() const { return values_.data(); }
@@ -38,8 +40,9 @@ class Buffers {
   }
 
  private:
-  std::tuple<Buffer<std::uint8_t>, Buffer<std::int16_t>, Buffer<std::int32_t>, Buffer<std::int64_t>,
-             Buffer<Wide>, Buffer<float>, Buffer<double>>
+  std::tuple<Buffer<std::uint8_t>, Buffer<std::int16_t>, Buffer<std::int32_t>,
+             Buffer<std::uint32_t>, Buffer<std::int64_t>, Buffer<Wide>, Buffer<float>,
+             Buffer<double>>
       buffers_;
 };
 
@@ -47,6 +50,7 @@ class Buffers {
 struct Scratch {
   Buffers padded;
   Buffers sums;
+  Buffers narrowed;  ///< the input and the output of a layer in bytes, where its caller has none
   Buffers tile_inputs;
   Buffers tile_sums;
   std::vector<Buffer<Raw>> steps;  ///< between the parts of a layer that has several

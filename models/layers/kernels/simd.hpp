@@ -17,6 +17,9 @@ constexpr int kMostDroppedBits = 62;
 /// One floating-point addition converts integers of up to this many bits from a double to a Raw.
 constexpr int kStickyBits = 52;
 
+/// A value of a format of at most 8 bits, less that format's lowest.
+using Byte = std::uint8_t;
+
 /// What happens between multiplying and adding the bias; see SumPlan.
 struct ProductRule {
   int dropped_bits = 0;
@@ -28,6 +31,8 @@ struct ProductRule {
 
 /// Multiplies some windows by every filter. A step takes one operand from each window, or as many
 /// neighbours as make 32 bits. Bytes are unsigned as values, and two's complement as weights.
+/// Unsigned words hold the signs of 32 values or weights, and a sum counts those that differ, times
+/// -2.
 template <typename Operand, typename Sum>
 struct DotJob {
   const Operand* values;
@@ -49,7 +54,8 @@ struct DotKernel {
 
 using DotKernels =
     std::tuple<DotKernel<std::uint8_t, std::int32_t>, DotKernel<std::int16_t, std::int32_t>,
-               DotKernel<Raw, Raw>, DotKernel<float, float>, DotKernel<double, double>>;
+               DotKernel<std::uint32_t, std::int32_t>, DotKernel<Raw, Raw>, DotKernel<float, float>,
+               DotKernel<double, double>>;
 
 const DotKernels& dot_kernels();
 
@@ -72,15 +78,45 @@ template <typename Value>
 using MaxKernel = void (*)(const Value* values, std::span<const std::int64_t> origins,
                            std::span<const int> taps, int channels, Value* greatest);
 
-/// A Requantiser's lines, for values and multipliers of 32 bits and results of 64. Each
+/// A Requantiser's lines, for values and multipliers of 32 bits and results that fit a Lane. Each
 /// array has an element for each value.
+template <typename Lane>
 struct LaneLines {
-  const Raw* bends;  ///< null if no line bends
-  const Raw* multipliers_below;
-  const Raw* offsets_below;
-  const Raw* multipliers;
-  const Raw* offsets;
-  int shift;
+  const Lane* bends = nullptr;  ///< null if no line bends
+  const Lane* multipliers_below = nullptr;
+  const Lane* offsets_below = nullptr;
+  const Lane* multipliers = nullptr;
+  const Lane* offsets = nullptr;
+  int shift = 0;
+};
+
+/// Some channels of some pixels, on their way from sums to bytes.
+struct ByteTile {
+  const std::int32_t* sums = nullptr;  ///< [pixel][channel], with a Buffer's spare room
+  std::int64_t pixels = 0;
+  int channels = 0;
+  Byte* out = nullptr;
+  std::int64_t out_pitch = 0;  ///< from one pixel to the next
+};
+
+/// All of a layer's last steps: lines if it has any, a clamp, and a cast that saturates.
+struct ByteEnding {
+  Raw floor = 0;
+  Raw ceiling = 0;
+  LaneCast cast;
+  Raw lowest = 0;  ///< the value of a byte of 0
+};
+
+/// The lines have an element for each of the tile's channels. Returns the count of values that
+/// saturated.
+template <typename Lane>
+using ByteKernel = std::int64_t (*)(const ByteEnding&, const LaneLines<Lane>&, const ByteTile&);
+
+/// Sums the bytes of two tensors, each times a factor, and an offset.
+struct ByteSum {
+  std::int32_t first_factor = 1;
+  std::int32_t second_factor = 1;
+  std::int32_t offset = 0;
 };
 
 /// For a quantiser that rounds ties to even.
@@ -91,12 +127,20 @@ struct RowKernels {
   std::tuple<CastKernel<std::int32_t, std::int32_t>, CastKernel<std::int32_t, Raw>,
              CastKernel<Raw, Raw>>
       cast;
-  std::tuple<MaxKernel<Raw>, MaxKernel<float>, MaxKernel<double>> max;
+  /// For bytes, both arrays need a Buffer's spare room.
+  std::tuple<MaxKernel<Byte>, MaxKernel<Raw>, MaxKernel<float>, MaxKernel<double>> max;
+  std::tuple<ByteKernel<std::int32_t>, ByteKernel<Raw>> end_in_bytes;
+  void (*add_bytes)(const ByteSum&, const Byte* first, const Byte* second,
+                    std::span<std::int32_t> sums);
+  /// Negative zero becomes zero too.
+  void (*rectify)(const float* values, std::span<float> out);
+  void (*clip)(std::span<float> values, float low, float high);
   std::tuple<QuantiseKernel<float>, QuantiseKernel<double>> quantise;
-  void (*apply_lines)(const LaneLines&, std::span<const Raw> values, Raw* out);
+  void (*apply_lines)(const LaneLines<Raw>&, std::span<const Raw> values, Raw* out);
   void (*clamp)(std::span<Raw> values, Raw low, Raw high);
   /// Adds `lift` to each value.
   void (*to_bytes)(const Raw*, std::int64_t count, std::uint8_t lift, std::uint8_t*);
+  void (*from_bytes)(const Byte*, std::int64_t count, std::uint8_t lift, Raw*);
   void (*to_shorts)(const Raw*, std::int64_t count, std::int16_t*);
   /// Writes 2 floor(real * scale), plus 1 if the floor dropped anything. Returns whether every
   /// result is a number of at most kStickyBits bits.

@@ -28,17 +28,17 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <typename Real>
 struct RealMultiplier {
   using State = hn::Vec<hn::ScalableTag<Real>>;
-  static constexpr int kWindows = 4;
+  static constexpr int kWindows = 6;
   static constexpr bool kChunked = false;
   static constexpr hn::ScalableTag<Real> operands{};
 
   State start() const { return hn::Zero(operands); }
   State broadcast(const Real* value) const { return hn::Set(operands, *value); }
   State load(const Real* values) const { return hn::LoadU(operands, values); }
-  void add(State& sum, State values, State weights) const {
+  HWY_INLINE void add(State& sum, State values, State weights) const {
     sum = hn::Add(sum, hn::Mul(values, weights));
   }
-  void store(State sum, const Real* bias, Real* out) const {
+  HWY_INLINE void store(State sum, const Real* bias, Real* out) const {
     hn::StoreU(hn::Add(sum, hn::LoadU(operands, bias)), operands, out);
   }
 };
@@ -64,10 +64,10 @@ struct LongMultiplier {
   State start() const { return hn::Zero(operands); }
   State broadcast(const Raw* value) const { return hn::Set(operands, *value); }
   State load(const Raw* values) const { return hn::LoadU(operands, values); }
-  void add(State& sum, State values, State weights) const {
+  HWY_INLINE void add(State& sum, State values, State weights) const {
     sum = hn::Add(sum, product(values, weights));
   }
-  void store(State sum, const Raw* bias, Raw* out) const {
+  HWY_INLINE void store(State sum, const Raw* bias, Raw* out) const {
     sum = hn::ShiftLeftSame(sum, sum_shift);
     hn::StoreU(hn::Add(sum, hn::LoadU(operands, bias)), operands, out);
   }
@@ -87,7 +87,7 @@ struct RoundingMultiplier : LongMultiplier {
     const hn::ScalableTag<std::uint64_t> bits;
     return hn::BitCast(operands, hn::ShiftRightSame(hn::BitCast(bits, lifted), dropped_bits));
   }
-  void add(State& sum, State values, State weights) const {
+  HWY_INLINE void add(State& sum, State values, State weights) const {
     const State exact = product(values, weights);
     State lifted = hn::Add(exact, hn::Set(operands, kLift + offset.always));
     if constexpr (kByValue) {
@@ -96,6 +96,34 @@ struct RoundingMultiplier : LongMultiplier {
       lifted = hn::Add(lifted, hn::And(shifted(exact), hn::Set(operands, offset.if_odd)));
     }
     sum = hn::Add(sum, hn::Sub(shifted(lifted), hn::Set(operands, kLift >> dropped_bits)));
+  }
+};
+
+/// Signs, 32 to a lane. kByInstruction: the processor counts bits, which Highway 1.0 does not know.
+template <bool kByInstruction>
+struct SignMultiplier {
+  using State = hn::Vec<hn::ScalableTag<std::uint32_t>>;
+  static constexpr int kWindows = kByInstruction ? 6 : 3;
+  static constexpr bool kChunked = false;
+  static constexpr hn::ScalableTag<std::uint32_t> operands{};
+
+  int sum_shift;
+
+  State start() const { return hn::Zero(operands); }
+  State broadcast(const std::uint32_t* signs) const { return hn::Set(operands, *signs); }
+  State load(const std::uint32_t* signs) const { return hn::LoadU(operands, signs); }
+  HWY_INLINE void add(State& differences, State values, State weights) const {
+    State different = hn::Xor(values, weights);
+    if constexpr (kByInstruction)
+      asm("vpopcntd %0, %0" : "+v"(different.raw));
+    else
+      different = hn::PopulationCount(different);
+    differences = hn::Add(differences, different);
+  }
+  HWY_INLINE void store(State differences, const std::int32_t* bias, std::int32_t* out) const {
+    const hn::ScalableTag<std::int32_t> sums;
+    const auto lost = hn::BitCast(sums, hn::ShiftLeftSame(differences, sum_shift + 1));
+    hn::StoreU(hn::Sub(hn::LoadU(sums, bias), lost), sums, out);
   }
 };
 
@@ -124,12 +152,12 @@ struct PairMultiplier {
     const hn::Rebind<std::int16_t, hn::ScalableTag<std::int32_t>> singles;
     return hn::BitCast(operands, hn::PromoteTo(sums, hn::LoadU(singles, values)));
   }
-  void add(Sums& sum, Pairs values, Pairs weights) const {
+  HWY_INLINE void add(Sums& sum, Pairs values, Pairs weights) const {
     Sums odd = hn::Zero(sums);
     const Sums even = hn::ReorderWidenMulAccumulate(sums, values, weights, hn::Zero(sums), odd);
     sum = hn::Add(sum, hn::RearrangeToOddPlusEven(even, odd));
   }
-  void store(Sums sum, const std::int32_t* bias, std::int32_t* out) const {
+  HWY_INLINE void store(Sums sum, const std::int32_t* bias, std::int32_t* out) const {
     hn::StoreU(hn::Add(hn::ShiftLeftSame(sum, sum_shift), hn::LoadU(sums, bias)), sums, out);
   }
 };
@@ -149,11 +177,11 @@ struct TruncatingMultiplier : PairMultiplier {
   Pairs remainder_mask = hn::Set(operands, static_cast<std::int16_t>((1 << dropped_bits) - 1));
 
   State start() const { return {hn::Zero(sums), hn::Zero(operands), hn::Zero(sums)}; }
-  void add(State& state, Pairs values, Pairs weights) const {
+  HWY_INLINE void add(State& state, Pairs values, Pairs weights) const {
     PairMultiplier::add(state.products, values, weights);
     state.remainders = hn::Add(state.remainders, hn::And(hn::Mul(values, weights), remainder_mask));
   }
-  void end_chunk(State& state) const {
+  HWY_INLINE void end_chunk(State& state) const {
     const hn::ScalableTag<std::uint32_t> words;
     const auto both = hn::BitCast(words, state.remainders);
     const auto remainder = hn::Add(hn::And(both, hn::Set(words, 0xffff)), hn::ShiftRight<16>(both));
@@ -161,7 +189,7 @@ struct TruncatingMultiplier : PairMultiplier {
     state = {hn::Zero(sums), hn::Zero(operands),
              hn::Add(state.total, hn::ShiftRightSame(kept, dropped_bits))};
   }
-  void store(const State& state, const std::int32_t* bias, std::int32_t* out) const {
+  HWY_INLINE void store(const State& state, const std::int32_t* bias, std::int32_t* out) const {
     PairMultiplier::store(state.total, bias, out);
   }
 };
@@ -173,6 +201,7 @@ struct TruncatingMultiplier : PairMultiplier {
 /// Bytes, four to a 32-bit lane, by VNNI. Highway 1.0 has no operation for that.
 struct QuadMultiplier : PairMultiplier {
   using Quads = hn::Vec<hn::ScalableTag<std::uint8_t>>;
+  static constexpr int kWindows = 6;
   static constexpr hn::ScalableTag<std::uint8_t> operands{};
 
   Quads broadcast(const std::uint8_t* values) const {
@@ -184,12 +213,15 @@ struct QuadMultiplier : PairMultiplier {
     const hn::Rebind<std::uint8_t, hn::ScalableTag<std::int32_t>> singles;
     return hn::BitCast(operands, hn::PromoteTo(sums, hn::LoadU(singles, values)));
   }
-  void add(Sums& sum, Quads values, Quads weights) const {
+  HWY_INLINE void add(Sums& sum, Quads values, Quads weights) const {
+    // GCC keeps a sum in memory if an asm statement writes to it where it lies in an array.
+    auto lanes = sum.raw;
 #if HWY_TARGET == HWY_AVX3
-    asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(values.raw), "v"(weights.raw));
+    asm("vpdpbusd %2, %1, %0" : "+v"(lanes) : "v"(values.raw), "v"(weights.raw));
 #else
-    asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.raw) : "x"(values.raw), "x"(weights.raw));
+    asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(lanes) : "x"(values.raw), "x"(weights.raw));
 #endif
+    sum.raw = lanes;
   }
 };
 
@@ -227,8 +259,13 @@ HWY_INLINE void multiply_block(const Multiplier& multiplier, const DotJob<Operan
       }
       for (int w = 0; w < kWindows; ++w) {
         const Operand* at = windows[w] + job.steps[step];
-        const auto values = kDepthwise ? multiplier.load(at) : multiplier.broadcast(at);
-        for (int g = 0; g < kGroups; ++g) multiplier.add(states[w][g], values, filters[g]);
+        if constexpr (kDepthwise) {
+          for (int g = 0; g < kGroups; ++g)
+            multiplier.add(states[w][g], multiplier.load(at + g * kLanes<Sum>), filters[g]);
+        } else {
+          const auto values = multiplier.broadcast(at);
+          for (int g = 0; g < kGroups; ++g) multiplier.add(states[w][g], values, filters[g]);
+        }
       }
     }
     if constexpr (Multiplier::kChunked) {
@@ -253,12 +290,13 @@ HWY_NOINLINE DSE_KEEP_IN_REGISTERS void multiply_groups(const Multiplier multipl
                                                         int group) {
   // Each window's address takes a general register, of which there are few to spare.
   constexpr int kMostWindows = 8;
-  constexpr int kWindows =
-      kDepthwise ? Multiplier::kWindows
-                 : std::min(Multiplier::kWindows * kMostGroups / kGroups, kMostWindows);
+  constexpr int kWindows = std::min(Multiplier::kWindows * kMostGroups / kGroups, kMostWindows);
   std::size_t window = 0;
-  for (; window + kWindows <= job.origins.size(); window += kWindows) {
-    multiply_block<kWindows, kGroups, kDepthwise>(multiplier, job, window, group);
+  // If half a block or more is left, the last block goes over some windows again.
+  for (const std::size_t count = job.origins.size();
+       count >= kWindows && window + (kWindows + 1) / 2 <= count; window += kWindows) {
+    multiply_block<kWindows, kGroups, kDepthwise>(multiplier, job,
+                                                  std::min(window, count - kWindows), group);
   }
   for (; window < job.origins.size(); ++window) {
     multiply_block<1, kGroups, kDepthwise>(multiplier, job, window, group);
@@ -266,18 +304,33 @@ HWY_NOINLINE DSE_KEEP_IN_REGISTERS void multiply_groups(const Multiplier multipl
 }
 
 /// The last group runs first, since its spare lanes overwrite sums that the other groups then fill.
-template <typename Multiplier, typename Operand, typename Sum>
-void multiply(const Multiplier& multiplier, const DotJob<Operand, Sum>& job) {
+template <bool kDepthwise, typename Multiplier, typename Operand, typename Sum>
+void multiply_as(const Multiplier& multiplier, const DotJob<Operand, Sum>& job) {
   int group = (job.filters + kLanes<Sum> - 1) / kLanes<Sum>;
-  while (job.is_depthwise && group > 0) multiply_groups<1, true>(multiplier, job, --group);
-  if (group % 2 == 1) multiply_groups<1, false>(multiplier, job, --group);
-  if (group % kMostGroups == 2) multiply_groups<2, false>(multiplier, job, group -= 2);
-  while (group > 0) multiply_groups<kMostGroups, false>(multiplier, job, group -= kMostGroups);
+  if (group % 2 == 1) multiply_groups<1, kDepthwise>(multiplier, job, --group);
+  if (group % kMostGroups == 2) multiply_groups<2, kDepthwise>(multiplier, job, group -= 2);
+  while (group > 0) multiply_groups<kMostGroups, kDepthwise>(multiplier, job, group -= kMostGroups);
+}
+
+template <typename Multiplier, typename Job>
+void multiply(const Multiplier& multiplier, const Job& job) {
+  if (job.is_depthwise)
+    multiply_as<true>(multiplier, job);
+  else
+    multiply_as<false>(multiplier, job);
 }
 
 template <typename Real>
 void multiply_reals(const DotJob<Real, Real>& job) {
   multiply(RealMultiplier<Real>{}, job);
+}
+
+void multiply_signs(const DotJob<std::uint32_t, std::int32_t>& job) {
+#if HWY_TARGET == HWY_AVX3
+  if (__builtin_cpu_supports("avx512vpopcntdq"))
+    return multiply(SignMultiplier<true>{job.rule.sum_shift}, job);
+#endif
+  multiply(SignMultiplier<false>{job.rule.sum_shift}, job);
 }
 
 void multiply_longs(const DotJob<Raw, Raw>& job) {
@@ -330,6 +383,7 @@ DotKernel<std::uint8_t, std::int32_t> quad_kernel() {
 const DotKernels* target_dot_kernels() {
   static const DotKernels kKernels{quad_kernel(),
                                    kPairKernel,
+                                   {kLanes<std::int32_t>, multiply_signs},
                                    {kLanes<Raw>, multiply_longs},
                                    {kLanes<float>, multiply_reals<float>},
                                    {kLanes<double>, multiply_reals<double>}};

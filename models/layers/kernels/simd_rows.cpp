@@ -145,7 +145,7 @@ HWY_INLINE hn::Vec<Tag> product(Tag tag, hn::Vec<Tag> first, hn::Vec<Tag> second
   }
 }
 
-void apply_lines(const LaneLines& lines, std::span<const Raw> values, Raw* out) {
+void apply_lines(const LaneLines<Raw>& lines, std::span<const Raw> values, Raw* out) {
   split_lanes<Raw>(std::ssize(values), [=](auto tag, std::int64_t at, std::int64_t end) HWY_ATTR {
     for (; at < end; at += hn::Lanes(tag)) {
       const auto value = hn::LoadU(tag, values.data() + at);
@@ -163,7 +163,150 @@ void apply_lines(const LaneLines& lines, std::span<const Raw> values, Raw* out) 
   });
 }
 
-// The compiler vectorises these three for each target.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> load_sums(Tag tag, const std::int32_t* sums) {
+  if constexpr (std::is_same_v<hn::TFromD<Tag>, std::int32_t>)
+    return hn::LoadU(tag, sums);
+  else
+    return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<std::int32_t, Tag>(), sums));
+}
+
+/// Writes one vector of channels in all pixels. `code_of` maps a vector of sums to its bytes.
+template <typename Tag, typename CodeOf>
+HWY_INLINE void write_codes(Tag tag, const ByteTile tile, int first, CodeOf code_of) {
+  const hn::Rebind<Byte, Tag> bytes;
+  const std::size_t count = tile.channels - first;
+  const auto for_each_pixel = [&](auto store) HWY_ATTR {
+    for (std::int64_t pixel = 0; pixel < tile.pixels; ++pixel) {
+      const auto codes = code_of(load_sums(tag, tile.sums + pixel * tile.channels + first));
+      store(hn::TruncateTo(bytes, hn::BitCast(hn::RebindToUnsigned<Tag>(), codes)),
+            tile.out + pixel * tile.out_pitch + first);
+    }
+  };
+  if (count >= hn::Lanes(tag)) {
+    for_each_pixel([=](auto codes, Byte* out) HWY_ATTR { hn::StoreU(codes, bytes, out); });
+  } else {
+    for_each_pixel([=](auto codes, Byte* out)
+                       HWY_ATTR { hn::BlendedStore(codes, hn::FirstN(bytes, count), bytes, out); });
+  }
+}
+
+/// Ends one vector of channels, in all pixels. `line` maps a vector of sums to its scaled values.
+template <typename Tag, typename Line>
+HWY_INLINE std::int64_t end_channels(Tag tag, const ByteEnding ending, const ByteTile tile,
+                                     int first, Line line) {
+  using Vector = hn::Vec<Tag>;
+  const LaneCast cast = ending.cast;
+  const auto in_use = hn::FirstN(tag, tile.channels - first);
+  const auto clamped =
+      [line, floor = splat(tag, ending.floor), ceiling = splat(tag, ending.ceiling)](Vector sums)
+          HWY_ATTR { return hn::Min(hn::Max(line(sums), floor), ceiling); };
+  const Vector lowest = splat(tag, ending.lowest);
+  // Few values saturate, so the first try only looks for bits that a code cannot have.
+  if (cast.left_shift == 0 && (cast.offset.if_negative | cast.offset.if_odd) == 0 &&
+      cast.low == ending.lowest) {
+    const Vector offset = splat(tag, cast.offset.always);
+    Vector bits = hn::Zero(tag);
+    write_codes(tag, tile, first, [&](Vector sums) HWY_ATTR {
+      const Vector code =
+          hn::Sub(hn::ShiftRightSame(hn::Add(clamped(sums), offset), cast.right_shift), lowest);
+      bits = hn::Or(bits, code);
+      return code;
+    });
+    const Vector stray = hn::AndNot(splat(tag, cast.high - cast.low), bits);
+    if (hn::AllFalse(tag, hn::And(in_use, hn::Ne(stray, hn::Zero(tag))))) return 0;
+  }
+  Vector saturated = hn::Zero(tag);
+  write_codes(tag, tile, first, [&](Vector sums) HWY_ATTR {
+    const Vector rounded = rescaled(tag, cast, clamped(sums));
+    const Vector kept = hn::Min(hn::Max(rounded, splat(tag, cast.low)), splat(tag, cast.high));
+    saturated = hn::IfThenElse(hn::Eq(rounded, kept), saturated, hn::Add(saturated, splat(tag, 1)));
+    return hn::Sub(kept, lowest);
+  });
+  return hn::GetLane(hn::SumOfLanes(tag, hn::IfThenElseZero(in_use, saturated)));
+}
+
+template <typename Lane>
+std::int64_t end_in_bytes(const ByteEnding& ending, const LaneLines<Lane>& lines,
+                          const ByteTile& tile) {
+  const hn::ScalableTag<Lane> tag;
+  using Vector = hn::Vec<decltype(tag)>;
+  const auto on_line = [tag, shift = lines.shift](Vector value, Vector multiplier,
+                                                  Vector offset) HWY_ATTR {
+    if constexpr (std::is_same_v<Lane, Raw>)
+      return hn::Add(hn::ShiftLeftSame(product(tag, value, multiplier), shift), offset);
+    else
+      return hn::Add(hn::ShiftLeftSame(hn::Mul(value, multiplier), shift), offset);
+  };
+  std::int64_t saturated = 0;
+  for (int first = 0; first < tile.channels; first += static_cast<int>(hn::Lanes(tag))) {
+    if (lines.multipliers == nullptr) {
+      saturated +=
+          end_channels(tag, ending, tile, first, [](Vector value) HWY_ATTR { return value; });
+      continue;
+    }
+    const Vector multiplier = hn::LoadU(tag, lines.multipliers + first);
+    const Vector offset = hn::LoadU(tag, lines.offsets + first);
+    if (lines.bends == nullptr) {
+      saturated += end_channels(tag, ending, tile, first, [=](Vector value) HWY_ATTR {
+        return on_line(value, multiplier, offset);
+      });
+      continue;
+    }
+    const Vector bend = hn::LoadU(tag, lines.bends + first);
+    const Vector multiplier_below = hn::LoadU(tag, lines.multipliers_below + first);
+    const Vector offset_below = hn::LoadU(tag, lines.offsets_below + first);
+    saturated += end_channels(tag, ending, tile, first, [=](Vector value) HWY_ATTR {
+      const auto below = hn::Lt(value, bend);
+      return on_line(value, hn::IfThenElse(below, multiplier_below, multiplier),
+                     hn::IfThenElse(below, offset_below, offset));
+    });
+  }
+  return saturated;
+}
+
+/// A pixel's last vector runs on into the next pixel, which is written later.
+void max_bytes(const Byte* values, std::span<const std::int64_t> origins, std::span<const int> taps,
+               int channels, Byte* greatest) {
+  const hn::CappedTag<Byte, 32> tag;
+  for (const std::int64_t origin : origins) {
+    for (int channel = 0; channel < channels; channel += static_cast<int>(hn::Lanes(tag))) {
+      auto best = hn::Zero(tag);
+      for (const int tap : taps)
+        best = hn::Max(best, hn::LoadU(tag, values + origin + channel + tap));
+      hn::StoreU(best, tag, greatest + channel);
+    }
+    greatest += channels;
+  }
+}
+
+void rectify(const float* values, std::span<float> out) {
+  split_lanes<float>(std::ssize(out), [=](auto tag, std::int64_t at, std::int64_t end) HWY_ATTR {
+    for (; at < end; at += hn::Lanes(tag)) {
+      const auto value = hn::LoadU(tag, values + at);
+      hn::StoreU(hn::IfThenZeroElse(hn::Le(value, hn::Zero(tag)), value), tag, out.data() + at);
+    }
+  });
+}
+
+// The compiler vectorises the following ones for each target.
+
+void add_bytes(const ByteSum& sum, const Byte* HWY_RESTRICT first, const Byte* HWY_RESTRICT second,
+               std::span<std::int32_t> sums) {
+  const auto [first_factor, second_factor, offset] = sum;
+  std::int32_t* HWY_RESTRICT const out = sums.data();
+  for (std::size_t at = 0; at < sums.size(); ++at)
+    out[at] = first[at] * first_factor + offset + second[at] * second_factor;
+}
+
+void clip(std::span<float> values, float low, float high) {
+  for (float& value : values) value = std::min(std::max(value, low), high);
+}
+
+void from_bytes(const Byte* HWY_RESTRICT bytes, std::int64_t count, std::uint8_t lift,
+                Raw* HWY_RESTRICT values) {
+  for (std::int64_t at = 0; at < count; ++at) values[at] = Raw{bytes[at]} - lift;
+}
 
 void clamp_row(std::span<Raw> values, Raw low, Raw high) {
   for (Raw& value : values) value = std::min(std::max(value, low), high);
@@ -216,11 +359,16 @@ const RowKernels* target_row_kernels() {
   static constexpr RowKernels kKernels{
       .cast = {cast_row<std::int32_t, std::int32_t>, cast_row<std::int32_t, Raw>,
                cast_row<Raw, Raw>},
-      .max = {max_windows<Raw>, max_windows<float>, max_windows<double>},
+      .max = {max_bytes, max_windows<Raw>, max_windows<float>, max_windows<double>},
+      .end_in_bytes = {end_in_bytes<std::int32_t>, end_in_bytes<Raw>},
+      .add_bytes = add_bytes,
+      .rectify = rectify,
+      .clip = clip,
       .quantise = {quantise_row<float>, quantise_row<double>},
       .apply_lines = apply_lines,
       .clamp = clamp_row,
       .to_bytes = to_bytes,
+      .from_bytes = from_bytes,
       .to_shorts = to_shorts,
       .to_sticky = to_sticky,
       .widen_range = widen_range};

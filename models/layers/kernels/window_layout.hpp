@@ -49,8 +49,8 @@ class WindowLayout {
     if (count > 0) visit(first, std::span<const std::int64_t>(origins, count));
   }
 
-  /// Returns the images converted to `Operand`, each padded with `fill`. Bytes are unsigned, so
-  /// their `fill` stands for zero, and is added to every value.
+  /// Returns the images converted to `Operand`, each padded with `fill`. Where Raws become
+  /// bytes, `fill` stands for zero, and is added to every value.
   template <typename Operand, typename Value>
   const Operand* pad(const Value* values, int images, Operand fill, Scratch& scratch) const {
     if constexpr (std::is_same_v<Operand, Value>) {
@@ -81,9 +81,9 @@ class WindowLayout {
  private:
   template <typename Operand, typename Value>
   void convert(const Value* values, std::int64_t count, Operand fill, Operand* operands) const {
-    if constexpr (std::is_same_v<Operand, std::uint8_t>) {
+    if constexpr (std::is_same_v<Value, Raw> && std::is_same_v<Operand, Byte>) {
       simd_->to_bytes(values, count, fill, operands);
-    } else if constexpr (std::is_same_v<Operand, std::int16_t>) {
+    } else if constexpr (std::is_same_v<Value, Raw> && std::is_same_v<Operand, std::int16_t>) {
       simd_->to_shorts(values, count, operands);
     } else {
       std::copy_n(values, count, operands);

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "models/layers/kernels/dot_products.hpp"
-#include "models/layers/kernels/kernel.hpp"
+#include "models/layers/kernels/sum_lanes.hpp"
 #include "models/layers/kernels/window_layout.hpp"
 
 namespace dse {
@@ -149,23 +149,44 @@ class WinogradConvolution final : public LayerKernel<Raw> {
   std::vector<std::int64_t> tile_origins_;
 };
 
+Lanes winograd_lanes(const KernelSource& source, const OutputCast<Raw>& cast) {
+  const Arithmetic& arithmetic = source.arithmetic;
+  const WeightTable& weights = source.settled().winograd_weights.value();
+  return fastest_lanes({.input = raw_range(arithmetic.input_format(source.index)).signed_bits() +
+                                 winograd_axes(source.geometry.window),
+                        .weight = weights.bits,
+                        .product_sum = winograd_sum_bits(arithmetic, source.index, weights).value(),
+                        .result = cast.lane_bits()},
+                       {});
+}
+
 }  // namespace
 
+Datapath faster_datapath(const KernelSource& source) {
+  // The transforms pay only where many products share them, and not on a map of a few tiles.
+  constexpr int kLeastChannels = 48;
+  constexpr int kLeastSide = 6;
+  const Shape output = source.geometry.output();
+  if (!source.settled().winograd_weights || source.settled().make_foreign_code ||
+      winograd_axes(source.geometry.window) < 2 ||
+      std::min(output.height, output.width) < kLeastSide ||
+      std::min(source.geometry.input.channels, output.channels) < kLeastChannels)
+    return Datapath::Im2col;
+  // Transformed values are too wide to go four to a lane, which gains about as much.
+  const SumLanes direct = sum_lanes(source);
+  return !direct.take_quads() && winograd_lanes(source, direct.finish.output) ==
+                                     fastest_lanes(direct.widths, direct.rule)
+             ? Datapath::Winograd
+             : Datapath::Im2col;
+}
+
 KernelPointer<Raw> make_winograd_convolution(const KernelSource& source) {
-  const Arithmetic& arithmetic = source.arithmetic;
-  const int index = source.index;
-  const WeightTable& weights = source.settled().winograd_weights.value();
-  const SumPlan plan = plan_sums(arithmetic, index);
-  const OutputCast<Raw> cast(arithmetic, index, plan.sums);
-  const IntegerWidths widths{.input = raw_range(arithmetic.input_format(index)).signed_bits() +
-                                      winograd_axes(source.geometry.window),
-                             .weight = weights.bits,
-                             .product_sum = winograd_sum_bits(arithmetic, index, weights).value(),
-                             .result = cast.lane_bits()};
+  const SumPlan plan = plan_sums(source.arithmetic, source.index);
+  const OutputCast<Raw> cast(source.arithmetic, source.index, plan.sums);
   const auto make = [&]<typename Operand, typename Sum>(Operand, Sum) -> KernelPointer<Raw> {
     return std::make_unique<WinogradConvolution<Operand, Sum>>(source, plan, cast);
   };
-  return with_lanes(fastest_lanes(widths, {}), make);
+  return with_lanes(winograd_lanes(source, cast), make);
 }
 
 }  // namespace dse
