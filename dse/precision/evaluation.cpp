@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "dse/precision/remembered.hpp"
 #include "dse/study/outputs.hpp"
 #include "models/io/dimensions.hpp"
 #include "models/layers/fidelity.hpp"
@@ -127,7 +128,11 @@ bool Evaluation::is_measured(std::int64_t image) const {
 }
 
 const std::vector<Range>& Evaluation::ranges() {
-  if (!ranges_) ranges_ = measure_ranges(model_, sample_);
+  if (ranges_) return *ranges_;
+  const Files parts = remembered("ranges", key_for(*model_, sample_), [&] {
+    return Files{{"ranges", stored(measure_ranges(model_, sample_))}};
+  });
+  restore(parts.at("ranges"), ranges_.emplace());
   return *ranges_;
 }
 
@@ -146,6 +151,26 @@ bool Evaluation::has_classes() const {
 }
 
 Evaluation::Run Evaluation::run(const Arithmetic& arithmetic, bool runs_all) const {
+  std::optional<Fingerprint> key =
+      key_for(*arithmetic.network, runs_all ? data_.images : pick_images(data_.images, watched_));
+  if (key && !add_to(key->add(runs_all, watched_, has_labels(), has_classes(), has_targets(),
+                              outputs_.size()),
+                     arithmetic))
+    key.reset();
+  const Files parts = remembered("outputs", key, [&] {
+    const Run made = run_afresh(arithmetic, runs_all);
+    return Files{{"watched", stored(made.watched.values)},
+                 {"classes", stored(made.classes)},
+                 {"logits_classes", stored(made.logits_classes)}};
+  });
+  Run found{{std::ssize(watched_), outputs_.size()}};
+  restore(parts.at("watched"), found.watched.values);
+  restore(parts.at("classes"), found.classes);
+  restore(parts.at("logits_classes"), found.logits_classes);
+  return found;
+}
+
+Evaluation::Run Evaluation::run_afresh(const Arithmetic& arithmetic, bool runs_all) const {
   const Network& network = *arithmetic.network;
   const Images images = runs_all ? data_.images : pick_images(data_.images, watched_);
   const int scores = classes_layer(network);

@@ -65,6 +65,7 @@ class Evaluation {
   bool is_measured(std::int64_t image) const;
   bool has_classes() const;
   Run run(const Arithmetic& arithmetic, bool runs_all) const;
+  Run run_afresh(const Arithmetic& arithmetic, bool runs_all) const;
   Fidelity measure_on(const Arithmetic& arithmetic, bool runs_all);
   Batch of_kind(const Batch& watched, std::int64_t kind) const;
   /// Returns the error of the worst output, from `first_output` on.

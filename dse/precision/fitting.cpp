@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dse/precision/remembered.hpp"
 #include "models/layers/real_functions.hpp"
 #include "models/tuning/channel_classes.hpp"
+#include "models/tuning/tuning_file.hpp"
 
 namespace dse {
 namespace {
@@ -55,6 +57,21 @@ bool is_fixed_throughout(const std::vector<LayerPrecision>& precisions) {
   });
 }
 
+/// Leaves out the noise. With a result from the cache, the statistics are never gathered.
+TunedPrecision remembered_tuning(const std::shared_ptr<const Network>& model,
+                                 Evaluation& evaluation,
+                                 const std::vector<LayerPrecision>& precisions, TuningMode mode) {
+  std::optional<Fingerprint> key = key_for(*model, evaluation.sample());
+  if (key) add_to(key->add(mode), precisions);
+  const Files parts = remembered("tuning", key, [&] {
+    const TunedPrecision made = tune(model, evaluation.statistics(), precisions, mode);
+    return Files{{"tuning", encode_tuning(made.tuning)}, {"precisions", stored(made.precisions)}};
+  });
+  TunedPrecision tuned{decode_tuning(parts.at("tuning"))};
+  restore(parts.at("precisions"), tuned.precisions);
+  return tuned;
+}
+
 }  // namespace
 
 FormatFitter::FormatFitter(const Study& study, std::shared_ptr<const Network> model,
@@ -71,7 +88,7 @@ FormatFitter::FormatFitter(const Study& study, std::shared_ptr<const Network> mo
 
 FittedFormats FormatFitter::fit(const std::vector<LayerPrecision>& precisions, bool is_open) const {
   if (can_tune(precisions)) {
-    TunedPrecision tuned = tune(model_, evidence_.for_fitting().statistics(), precisions, mode_);
+    TunedPrecision tuned = remembered_tuning(model_, evidence_.for_fitting(), precisions, mode_);
     tuned.tuning.model_hash = model_hash_;
     const std::shared_ptr<const Network> network = tuned_network(model_, tuned.tuning);
     return {network, choose_formats(*network, tuned.precisions, {})};

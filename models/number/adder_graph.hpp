@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "models/number/fixed.hpp"
@@ -33,6 +34,10 @@ struct GraphNode {
 /// Sums of shifted inputs, built from adders that are each as narrow as their range allows.
 class AdderGraph {
  public:
+  AdderGraph() = default;
+  AdderGraph(std::vector<GraphNode> nodes, std::vector<std::optional<Addend>> outputs)
+      : nodes_(std::move(nodes)), outputs_(std::move(outputs)) {}
+
   /// All inputs come before the first adder.
   Addend add_input(const RawRange& range);
   /// The result may be negative, where that gives a narrower adder.

@@ -3,6 +3,7 @@
 #include "models/device/operator_cuts.hpp"
 #include "models/device/tally_pieces.hpp"
 #include "models/number/shared_sums.hpp"
+#include "models/support/fingerprint.hpp"
 
 namespace dse::dataflow {
 namespace {
@@ -26,6 +27,28 @@ AdderGraph make_graph(const Block& block) {
     for (int cell = 0; cell < block.cells; ++cell)
       graph.add_output(rows[cell * block.filters + filter].addends);
   }
+  return graph;
+}
+
+/// A large graph takes longer to find than all else of a sweep's costs, and is the same on any
+/// board.
+AdderGraph remembered_graph(const Block& block) {
+  constexpr std::int64_t least_weights = 2000;
+  if (block.weights.nonzero < least_weights) return make_graph(block);
+  const CacheEntry entry(
+      "adders", Fingerprint()
+                    .add(block.weights.values, block.values.low, block.values.high, block.cells,
+                         block.filters, block.groups, block.terms)
+                    .text());
+  if (const std::optional<Files> parts = entry.recall_files()) {
+    std::vector<GraphNode> nodes;
+    std::vector<std::optional<Addend>> outputs;
+    restore(parts->at("nodes"), nodes);
+    restore(parts->at("outputs"), outputs);
+    return {std::move(nodes), std::move(outputs)};
+  }
+  AdderGraph graph = make_graph(block);
+  entry.remember_files({{"nodes", stored(graph.nodes())}, {"outputs", stored(graph.outputs())}});
   return graph;
 }
 
@@ -57,7 +80,7 @@ Tally graph_tally(const Block& block, const CoreCuts& cuts) {
 }  // namespace
 
 const AdderGraph& adder_graph(const Block& block) {
-  return block.weights.adders.get(block.values, [&] { return make_graph(block); });
+  return block.weights.adders.get(block.values, [&] { return remembered_graph(block); });
 }
 
 extern constexpr Core graph_core{MultiplierKind::Lut, constants_obstacle, is_graph_promising,
