@@ -234,10 +234,10 @@ class Sweeper {
 }  // namespace
 
 int usual_simulations(const Network& network) {
-  constexpr std::int64_t pixel_budget = 150'000;  // under a second of one core
+  constexpr std::int64_t pixel_budget = 200'000;  // about a second of one core
   std::int64_t pixels = 0;
   for (const Layer& layer : network.layers) pixels += layer.shape.pixels();
-  return static_cast<int>(std::clamp<std::int64_t>(pixel_budget / pixels, 1, 48));
+  return static_cast<int>(std::clamp<std::int64_t>(pixel_budget / pixels - 1, 1, 48));
 }
 
 Sweep sweep(const Plan& plan, std::optional<int> simulations, const ReportProgress& report,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include <fmt/format.h>
 #include "models/array/tile_effort.hpp"
@@ -108,6 +109,7 @@ class StepSearch {
     const int height = whole.unit_rows();
     const int width = whole.unit_columns();
     int fitting_sizes = 0;
+    std::map<std::pair<int, int>, bool> takes_all_channels;  // of the shapes tried so far
     for (std::int64_t units =
              std::min(whole.units(), engine_.words(Buffer::Partial) / whole.positions());
          units > 0 && fitting_sizes < 4; units = units > 3 ? ceil_div(2 * units, 3) : units - 1) {
@@ -121,7 +123,9 @@ class StepSearch {
         tiling.columns = (columns + (overlaps && columns < width ? 1 : 0)) * tiling.pixels;
         const std::int64_t rows = std::max<std::int64_t>(units * tiling.pixels / tiling.columns, 1);
         tiling.rows = whole.pool != nullptr ? static_cast<int>(rows) : evened(height, rows);
-        has_whole_channels |= search_depths(whole, datapath, tiling);
+        const auto [tried, is_new] = takes_all_channels.try_emplace({tiling.rows, tiling.columns});
+        if (is_new) tried->second = search_depths(whole, datapath, tiling);
+        has_whole_channels |= tried->second;
         if (row_width == square_width) break;
       }
       if (has_whole_channels || (best_ && units < engine_.hardware.rows)) ++fitting_sizes;

@@ -1,6 +1,7 @@
 #include "dse/architectures/array/architecture.hpp"
 
 #include "dse/architectures/array/any_design.hpp"
+#include "dse/architectures/array/bounds.hpp"
 #include "dse/architectures/array/calibration_designs.hpp"
 #include "dse/architectures/array/search.hpp"
 #include "dse/architectures/array/space.hpp"
@@ -22,7 +23,10 @@ class Arrays : public SpaceOf<ArraySpace> {
   double size() const override { return sweeps_ ? own().size() : 1; }
   Exploration explore(const Variant& variant, const Limits& limits,
                       const ReportFraction& report) const override {
-    return engine_fronts(explore_arrays(variant, own(), report), limits);
+    const std::vector<Point> arrays = explore_arrays(variant, own(), report);
+    Exploration found = engine_fronts(arrays, limits);
+    found.bounds = bounds_of(own(), arrays);
+    return found;
   }
 
  private:

@@ -106,6 +106,7 @@ ArraySpace::ArraySpace(const ArrayKeys& keys, const DesignBase& base, bool sweep
   }
   knobs_.push_back(knob_of(&ArrayHardware::datapath, datapaths));
   add_grid_knobs(keys, sweep);
+  for (Knob& knob : knobs_) knob.shapes_grid = true;
   add_flow_knobs(keys, sweep);
   add_memory_knobs(keys);
 }

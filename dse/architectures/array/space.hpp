@@ -18,6 +18,7 @@ struct Knob {
   /// are equally good places for a search to start.
   std::function<int(const Design&)> suits;
   bool is_memory = false;
+  bool shapes_grid = false;
 };
 
 /// An index into each knob's values.
