@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 
@@ -26,10 +27,11 @@ Workload load_example() {
 }
 
 Workload load_with_random_images(const std::filesystem::path& model) {
-  constexpr int kImages = 500;
+  constexpr std::int64_t kMacs = 1'500'000'000;
   auto network =
       std::make_shared<const Network>(with_softmax_mode(load_network(model), SoftmaxMode::None));
-  return {network, random_images(*network, kImages)};
+  return {network, random_images(*network, static_cast<int>(std::clamp<std::int64_t>(
+                                               kMacs / network->total_macs(), 2, 500)))};
 }
 
 }  // namespace
@@ -42,8 +44,9 @@ std::shared_ptr<const Arithmetic> eight_bit_arithmetic() {
   for (int layer = 0; layer < network->size(); ++layer) {
     if (!keeps_format(*network, layer)) precisions[layer].activations = BitCount{8};
   }
-  return settle_arithmetic(
+  static const auto settled = settle_arithmetic(
       network, choose_formats(*network, precisions, measure_ranges(network, view_of(images))));
+  return settled;
 }
 
 }  // namespace dse::bench

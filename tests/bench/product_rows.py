@@ -61,20 +61,20 @@ def growth_row(
         f"{seconds:.2f} s, {megabytes:.0f} MB" for _, seconds, megabytes in (large, small)
     )
     ratio = f"{large[1] / small[1]:.1f}x, {large[2] / small[2]:.1f}x"
-    return Row(what, measured, f"a tenth: {peer}", ratio)
+    return Row(what, measured, f"a tenth: {peer}", ratio, "12x")
 
 
 def scaling_rows(build: Path, scratch: Path) -> Iterator[Row]:
-    for depth in (10, 100):
+    for depth in (10, 100, 1000):
         layers = "- conv: {filters: 8, kernel: 3, padding: same, activation: relu}\n" * depth
         (scratch / f"deep{depth}.yaml").write_text(f"input: [16, 16, 8]\nlayers:\n{layers}")
-    for command, architecture in [
-        ("sweep", "dataflow"),
-        ("sweep", "array"),
-        ("simulate", "dataflow"),
+    for command, architecture, depths in [
+        ("sweep", "dataflow", (100, 1000)),
+        ("sweep", "array", (10, 100)),
+        ("simulate", "dataflow", (100, 1000)),
     ]:
         flags = ["--set=board=alveo-u250", f"--set=architecture={architecture}"]
         small, large = (
-            run_dse(build, scratch, command, f"deep{depth}.yaml", *flags) for depth in (10, 100)
+            run_dse(build, scratch, command, f"deep{depth}.yaml", *flags) for depth in depths
         )
-        yield growth_row(f"`dse {command}` of 100 layers, {architecture}", small, large)
+        yield growth_row(f"`dse {command}` of {depths[1]:,} layers, {architecture}", small, large)

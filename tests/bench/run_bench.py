@@ -4,61 +4,27 @@ import argparse
 import contextlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import inference_rows
 import memory_rows
 import numpy as np
 import peer_hls4ml
-import peer_onnxruntime
 import peer_pytorch
 import peer_scalesim
 import product_rows
-from measuring import EXAMPLE, Row, run_dse, sample_images
+import sweep_rows
+from measuring import EXAMPLE, Row, rate, rate_row, run_dse, sample_images
 from onnx_chain import Floats
+from seeded_models import with_seeded_weights
 
 HLS4ML_IMAGES = 10
-
-
-def rate(build: Path, benchmark: str, model: Path = EXAMPLE) -> float:
-    """A benchmark's items per second: the best of many short runs, as for onnxruntime."""
-    flags = [f"filter=^{benchmark}/real_time", "repetitions=20", "min_time=0.05", "format=json"]
-    command = [str(build / "bin/bench"), *(f"--benchmark_{flag}" for flag in flags)]
-    if model != EXAMPLE:
-        command.append(str(model))
-    runs = json.loads(subprocess.check_output(command))["benchmarks"]
-    return max(float(run["items_per_second"]) for run in runs if run["run_type"] == "iteration")
-
-
-def per_second(images: float) -> str:
-    return f"{images:,.0f} images/s" if images >= 100 else f"{images:.1f} images/s"
-
-
-def rate_row(what: str, ours: float, peer: str, theirs: float, target: str = "") -> Row:
-    ratio = ours / theirs
-    shown = f"{ratio:,.0f}x" if ratio >= 100 else f"{ratio:.2f}x"
-    return Row(what, per_second(ours), f"{peer}: {per_second(theirs)}", shown, target)
-
-
-def onnxruntime_rows(build: Path, model: Path, scratch: Path) -> Iterator[Row]:
-    theirs, batch = peer_onnxruntime.images_per_second(model)
-    peer = f"onnxruntime float32, batch {batch}"
-    in_int8, batch = peer_onnxruntime.images_per_second(peer_onnxruntime.in_int8(model, scratch))
-    one = rate(build, "infer_8_bits/one_thread", model)
-    two = rate(build, "infer_8_bits/two_threads", model)
-    single = rate(build, "infer_uniform/float32", model)
-    yield rate_row(
-        f"{model.name}, 8 bits, one thread",
-        one,
-        f"onnxruntime int8, batch {batch}",
-        in_int8,
-        "1.25x",
-    )
-    yield rate_row(f"{model.name}, 8 bits, two threads", two, "one thread", one, "1.7x")
-    yield rate_row(f"{model.name}, float32, one thread", single, peer, theirs, "1x")
+LARGE_NETWORKS = ("mobilenetv2", "resnet18")
 
 
 def outputs_in_hls4ml_format(build: Path, images: Floats, scratch: Path) -> Floats:
@@ -85,15 +51,6 @@ def hls4ml_rows(build: Path, scratch: Path) -> Iterator[Row]:
     yield Row(f"its bits, on {len(images)} images", measured, peer, target="none")
 
 
-def sweep_rows(build: Path, scratch: Path) -> Iterator[Row]:
-    result, seconds, megabytes = run_dse(build, scratch, "sweep", "cifar10.yaml", "--threads", "2")
-    measured = f"{seconds:.1f} s, {megabytes:.0f} MB"
-    yield Row("`dse sweep cifar10.yaml`, two threads", measured, target="10 s, 1 GB")
-    latencies = [point["latency_cycles"] for point in result["front"]]
-    measured = f"{len(latencies)} designs, spanning {max(latencies) / min(latencies):.0f}x"
-    yield Row("its front, in latency", measured, target="20, spanning 20x")
-
-
 def precision_rows(build: Path, scratch: Path, reference: Path) -> Iterator[Row]:
     keys = {
         "data.folder": reference / "data/cifar-10",
@@ -113,16 +70,6 @@ def precision_rows(build: Path, scratch: Path, reference: Path) -> Iterator[Row]
     )
     what = "its fewest weight bits within a point of float"
     yield Row(what, f"{mixed:,}", f"one width: {uniform:,}", f"{mixed / uniform:.2f}x", "below 1")
-
-
-def large_sweep_rows(build: Path, scratch: Path, reference: Path) -> Iterator[Row]:
-    for name in ("resnet18", "mobilenetv2"):
-        model = reference / f"models/graph_{name}_onnx/{name}.onnx"
-        result, seconds, megabytes = run_dse(
-            build, scratch, "sweep", str(model), "--set=board=alveo-u250"
-        )
-        measured = f"{seconds:.0f} s, {megabytes:.0f} MB, {len(result['front'])} designs"
-        yield Row(f"a sweep of {model.name} for an Alveo U250", measured, target="60 s, 2 GB")
 
 
 def large_array_rows(build: Path, scratch: Path, reference: Path) -> Iterator[Row]:
@@ -155,10 +102,10 @@ def simulation_rows(build: Path, scratch: Path) -> Iterator[Row]:
     peer = f"SCALE-Sim 3, 16x16 os: {theirs:.1f} s"
     one = 1 / rate(build, "simulate_one_image")
     what = "one SystemC run of the recommended design, with values"
-    yield Row(what, f"{1e3 * one:.1f} ms", peer, f"{theirs / one:,.0f}x", "100x")
+    yield Row(what, f"{1e3 * one:.1f} ms", peer, f"{theirs / one:,.0f}x", "2,000x")
     one = 1 / rate(build, "simulate_one_image_on_array")
     what = "the same on a 16x16 output-stationary array, with its tiling"
-    yield Row(what, f"{1e3 * one:.1f} ms", peer, f"{theirs / one:,.0f}x", "100x")
+    yield Row(what, f"{1e3 * one:.1f} ms", peer, f"{theirs / one:,.0f}x", "2,000x")
     design = "results/cifar10/designs/d001.yaml"
     whole = min(run_dse(build, scratch, "simulate", design)[1] for _ in range(5))
     what = "`dse simulate`: start-up, and three runs of nine images in all"
@@ -166,20 +113,25 @@ def simulation_rows(build: Path, scratch: Path) -> Iterator[Row]:
     yield Row("one estimate", f"{1e6 / rate(build, 'estimate_one_design'):.0f} us")
 
 
-def measure(build: Path, models: list[Path], scratch: Path) -> Iterator[Row]:
-    yield from sweep_rows(build, scratch)
+def measure(build: Path, release: Path, models: list[Path], scratch: Path) -> Iterator[Row]:
+    yield from sweep_rows.example_rows(build, release, scratch)
+    run_dse(build, scratch, "sweep", "cifar10.yaml")
     yield from product_rows.report_rows(scratch)
     yield from product_rows.python_rows(build, scratch)
     yield from product_rows.scaling_rows(build, scratch)
     yield from memory_rows.all_rows(build, scratch)
+    public = []
     if folder := os.environ.get("DSE_REFERENCE_DIR"):
         reference = Path(folder).resolve()
+        graphs = [reference / f"models/graph_{name}_onnx/{name}.onnx" for name in LARGE_NETWORKS]
         yield from precision_rows(build, scratch, reference)
-        yield from large_sweep_rows(build, scratch, reference)
+        yield from sweep_rows.large_rows(build, release, scratch, graphs)
         yield from large_array_rows(build, scratch, reference)
         yield from training_rows(build, scratch, reference)
-    for model in [EXAMPLE, *models]:
-        yield from onnxruntime_rows(build, model, scratch)
+        resnet8 = reference / "models/cifar10_resnet8_mlperf_tf2onnx/ic.onnx"
+        public = [Path(shutil.copy(resnet8, scratch / "resnet8.onnx"))]
+        public += [with_seeded_weights(graph, scratch) for graph in graphs]
+    yield from inference_rows.all_rows(build, [EXAMPLE, *public, *models], scratch)
     yield from hls4ml_rows(build, scratch)
     yield from simulation_rows(build, scratch)
 
@@ -187,13 +139,15 @@ def measure(build: Path, models: list[Path], scratch: Path) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
+    parser.add_argument("release", type=Path, help="that of the last release")
     parser.add_argument("models", type=Path, nargs="*", help="more ONNX models to time")
     arguments = parser.parse_args()
+    builds = (arguments.build.resolve(), arguments.release.resolve())
     table = sys.stdout
     print("|", " | ".join(Row._fields), "|\n" + "|---" * len(Row._fields) + "|", flush=True)
     # The peers print their progress, which must stay out of the table.
     with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(sys.stderr):
-        for row in measure(arguments.build.resolve(), arguments.models, Path(scratch)):
+        for row in measure(*builds, arguments.models, Path(scratch)):
             print("|", " | ".join(row), "|", file=table, flush=True)
 
 
