@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <map>
 #include <sstream>
 
 #include "models/support/digest.hpp"
@@ -10,6 +11,27 @@
 #include "models/support/files.hpp"
 
 namespace dse {
+namespace {
+
+constexpr std::uintmax_t large_entry_bytes = 64 << 10;
+constexpr std::uintmax_t most_bytes_of_a_kind = 500 << 20;
+
+/// Other runs of dse may be deleting the same entries.
+void drop_oldest(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  std::multimap<std::filesystem::file_time_type, std::filesystem::path, std::greater<>> entries;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored))
+    entries.emplace(entry.last_write_time(ignored), entry.path());
+  std::uintmax_t total_bytes = 0;
+  for (const auto& [time, file] : entries) {
+    std::error_code is_gone;
+    const std::uintmax_t bytes = std::filesystem::file_size(file, is_gone);
+    if (!is_gone && (total_bytes += bytes) > most_bytes_of_a_kind)
+      std::filesystem::remove(file, ignored);
+  }
+}
+
+}  // namespace
 
 CacheEntry::CacheEntry(std::string_view kind, std::string_view inputs) {
   for (const auto& [variable, folder] :
@@ -31,8 +53,11 @@ std::optional<std::string> CacheEntry::recall() const {
 }
 
 void CacheEntry::remember(std::string_view result) const {
+  if (file_.empty() || result.size() > most_bytes_of_a_kind / 4) return;
   try {
-    if (!file_.empty()) write_file(file_, fmt::format("{}\n{}", digest(result), result));
+    write_file(file_, fmt::format("{}\n{}", digest(result), result));
+    // Small entries are many, and listing them after each would take longer than the work.
+    if (result.size() >= large_entry_bytes) drop_oldest(file_.parent_path());
   } catch (const InputError&) {  // the work is then done again
   }
 }

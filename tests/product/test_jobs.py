@@ -1,9 +1,13 @@
 """The cache, retries and --confirm."""
 
+import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
+import numpy as np
+import pytest
 from helpers import (
     COUNT_RUNS,
     KILL_FIRST,
@@ -14,6 +18,7 @@ from helpers import (
     run,
     runs,
     stand_in,
+    train_on_noise,
     wait_until,
     with_worker,
 )
@@ -52,6 +57,62 @@ def test_the_cache_goes_by_content(tiny):
     assert new_runs(tiny, "ultrascale+") > 0
     dse("train", "moved/train.yaml", "--out", "moved", "--set", "train.epochs=3")
     assert new_runs("moved/tiny.yaml", "series7") > 0
+
+
+@pytest.fixture
+def wide_study():
+    """A network with enough work for its ranges, tuning and outputs to be kept."""
+    layers = "input: [6, 6, 1]\nlayers: [conv: {filters: 24, kernel: 3}, relu, dense: 32, relu, dense: 3]"
+    data = train_on_noise(Path(), layers, (6, 6, 1), epochs=1)
+    keys = "architecture: dataflow\ndataflow: {parallel: 1, pe: 1, convolution: im2col}\n"
+    Path("wide.yaml").write_text(f"model: model.onnx\n{data}{keys}")
+    return "wide.yaml"
+
+
+def kept(kind):
+    return {entry: entry.stat().st_mtime_ns for entry in Path("XDG_CACHE_HOME/dse", kind).glob("*")}
+
+
+def test_another_board_repeats_no_work_on_the_data(wide_study):
+    sweep = ["sweep", wide_study, "--simulate", "0", "--out"]
+    dse(*sweep, "first")
+    before = [kept(kind) for kind in ("tuning", "outputs")]
+    dse(*sweep, "warm", "--set", "board=kv260")
+    assert all(before) and before == [kept(kind) for kind in ("tuning", "outputs")]
+    shutil.rmtree("XDG_CACHE_HOME/dse")
+    dse(*sweep, "cold", "--set", "board=kv260")
+    assert files_in("warm") == files_in("cold")
+
+
+@pytest.mark.parametrize("change", ["images", "labels", "model", "precision"])
+def test_the_cache_hides_no_change_to_what_is_measured(wide_study, change):
+    sweep = ["sweep", wide_study, "--simulate", "0"]
+    dse(*sweep, "--out", "before")
+    if change == "images":
+        np.save("images.npy", 3 * np.load("images.npy"))
+    elif change == "labels":
+        np.save("labels.npy", (np.load("labels.npy") + 1) % 3)
+    elif change == "model":
+        dse("train", "train.yaml", "--out", ".", "--set", "train.epochs=4")
+    else:
+        sweep += ["--set", "precision.weights=7"]
+    dse(*sweep, "--out", "warm")
+    shutil.rmtree("XDG_CACHE_HOME/dse")
+    dse(*sweep, "--out", "cold")
+    assert files_in("warm") == files_in("cold") != files_in("before")
+
+
+def test_the_oldest_large_entries_make_room(wide_study):
+    folder = Path("XDG_CACHE_HOME/dse/adders")
+    folder.mkdir(parents=True)
+    for age, name in enumerate(["newer", "older"], 1):
+        with open(folder / name, "wb") as entry:
+            entry.truncate(300 << 20)
+        os.utime(folder / name, (0, time.time() - age * 60))
+    dse(
+        "sweep", wide_study, "--simulate", "0", "--set", "dataflow.pe=auto", "--set", "board=zcu104"
+    )
+    assert (folder / "newer").exists() and not (folder / "older").exists()
 
 
 def test_a_killed_worker_is_tried_again(tiny):

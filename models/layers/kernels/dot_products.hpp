@@ -63,7 +63,8 @@ class DotProducts {
   std::vector<int> plan_steps(std::span<const int> offsets) {
     std::vector<int> slots;
     for (const int offset : offsets) {
-      if (steps_.empty() || offset >= steps_.back() + kStepOperands) steps_.push_back(offset);
+      if (steps_.empty() || is_depthwise_ || offset >= steps_.back() + kStepOperands)
+        steps_.push_back(offset);
       slots.push_back(static_cast<int>(steps_.size() - 1) * kStepOperands + offset - steps_.back());
     }
     return slots;

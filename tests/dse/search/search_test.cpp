@@ -5,15 +5,17 @@
 #include <set>
 
 #include "dse/architectures/dataflow/any_design.hpp"
-#include "dse/architectures/dataflow/search/cheapest_path.hpp"
+#include "dse/architectures/dataflow/search/aims.hpp"
 #include "dse/architectures/dataflow/search/explore.hpp"
+#include "dse/architectures/dataflow/search/findings.hpp"
 #include "dse/architectures/dataflow/search/prices.hpp"
-#include "dse/architectures/hls4ml/any_design.hpp"
+#include "dse/architectures/dataflow/search/stage_table.hpp"
+#include "dse/architectures/dataflow/search/subgraph.hpp"
 #include "dse/architectures/hls4ml/search.hpp"
 #include "dse/search/sweep.hpp"
 #include "dse/search/verdict.hpp"
 #include "models/hls4ml/estimate.hpp"
-#include "tests/support/designs.hpp"
+#include "tests/dse/search/small_spaces.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/plans.hpp"
 #include "tests/support/unwrapping.hpp"
@@ -23,106 +25,6 @@ namespace {
 
 using namespace dataflow;
 using doctest::Contains;
-using Candidates = std::vector<Candidate>;
-/// The intervals at which the least of a resource falls, and what it falls to.
-using Front = std::map<Cycles, std::int64_t>;
-
-std::shared_ptr<const Network> chain() {
-  NetworkBuilder builder({8, 8, 2});
-  builder.conv(4, square(3, 1, 1));
-  builder.pool(op::MaxPool{}, square(2, 2));
-  builder.conv(8, square(3, 1, 1));
-  builder.conv(4, square(1));
-  builder.dense(6);
-  return builder.build();
-}
-
-std::shared_ptr<const Network> residual() {
-  NetworkBuilder builder({8, 8, 2});
-  const int fork = builder.conv(4, square(3, 1, 1));
-  builder.conv(4, square(3, 1, 1));
-  const int branch = builder.conv(4, square(3, 1, 1), Activation::None);
-  builder.add(builder.conv(4, square(1), Activation::None, fork), branch);
-  return builder.build();
-}
-
-/// Up to about `designs` designs, whose layers' options are drawn at random.
-DesignSpace random_space(const std::shared_ptr<const Network>& network, Random& random,
-                         std::size_t designs) {
-  const Design plain = plain_design(network);
-  DesignSpace space{{with_random_hardware(plain, random)}};
-  for (const LayerHardware& layer : space.base.layers) space.options.push_back({layer});
-  const bool pins_fifos = random.below(3) == 0;
-  for (std::size_t size = 1, draws = 0; draws < 400; ++draws) {
-    const Design drawn = with_random_hardware(plain, random);
-    const int layer = 1 + random.below(network->size() - 1);
-    LayerHardware option = drawn.layers[layer];
-    if (pins_fifos) {
-      option.fifo_depths.resize(network->layers[layer].inputs.size());
-      for (int& depth : option.fifo_depths) depth = random.pick(std::array{0, 1, 2, 5, 600});
-    }
-    std::vector<LayerHardware>& options = space.options[layer];
-    const std::size_t grown = size / options.size() * (options.size() + 1);
-    if (drawn.io != space.base.io || grown > designs || std::ranges::count(options, option) > 0)
-      continue;
-    options.push_back(option);
-    size = grown;
-  }
-  for (std::vector<LayerHardware>& options : space.options) {
-    const bool is_mixed = std::ranges::count(options, options.front().fifo_depths,
-                                             &LayerHardware::fifo_depths) < std::ssize(options);
-    for (LayerHardware& option : options) option.keeps_fifos = is_mixed;
-  }
-  return space;
-}
-
-template <typename Own>
-Candidates every_design(const LayerSpace<Own>& space) {
-  Candidates all;
-  std::vector<int> options(space.options.size());
-  for (std::size_t layer = 0; layer < options.size();) {
-    const Figures figures = any_design(space.design_of(options))->estimate();
-    all.push_back({options, figures.timing, figures.resources});
-    for (layer = 0; layer < options.size() && ++options[layer] == std::ssize(space.options[layer]);)
-      options[layer++] = 0;
-  }
-  return all;
-}
-
-void set_capacity(Platform& platform, const Resources& capacity) {
-  Board board = *platform.board;
-  board.capacity = capacity;
-  platform.board = std::make_shared<Board>(board);
-}
-
-/// A board with a middling amount of each resource, so that any of them can bind.
-template <typename Own>
-void tighten(LayerSpace<Own>& space, Random& random) {
-  Candidates all = every_design(space);
-  Resources capacity;
-  for (const Resource resource : all_resources) {
-    std::ranges::sort(all, {}, [&](const Candidate& one) { return one.resources[resource]; });
-    capacity[resource] = all[all.size() * (2 + random.below(6)) / 10].resources[resource];
-  }
-  set_capacity(space.base, capacity);
-}
-
-Front front_of(const Candidates& designs, Resource resource) {
-  std::multimap<Cycles, std::int64_t> points;
-  for (const Candidate& one : designs) points.emplace(one.timing.interval, one.resources[resource]);
-  Front front;
-  for (const auto& [interval, amount] : points) {
-    if (front.empty() || amount < front.rbegin()->second) front[interval] = amount;
-  }
-  return front;
-}
-
-Candidates fitting(Candidates designs, const Resources& available) {
-  std::erase_if(designs, [&](const Candidate& one) {
-    return worst_excess(one.resources, available).has_value();
-  });
-  return designs;
-}
 
 /// How many resources' limits change a front.
 int binding_limits(const Candidates& all, const Resources& available) {
@@ -152,7 +54,7 @@ TEST_CASE("the front of interval against each resource equals brute force") {
     const Candidates within = fitting(all, budget(space.base));
 
     const SearchResult found = explore(space);
-    CHECK(found.bound == 0);
+    CHECK(found.bounds.share == 0);
     CHECK(found.nearest_miss.has_value() == within.empty());
     CHECK(fitting(found.candidates, budget(space.base)).size() == found.candidates.size());
     for (const Resource resource : all_resources)
@@ -163,6 +65,23 @@ TEST_CASE("the front of interval against each resource equals brute force") {
   CHECK(boards_by_binding_limits[2] >= 5);
   CHECK(boards_by_binding_limits[3] >= 1);
   CHECK(parallel_spaces >= 10);
+}
+
+void check_cheapest_paths(const DesignSpace& space) {
+  const LayerMoves moves(space);
+  MoveBook book(moves);
+  const Shortlist all = all_options(tabulate_stages(moves));
+  const Trellis trellis =
+      build_trellis(book, all, Paces(all.size(), any_interval), 5'000'000).value();
+  const Subgraph graph(trellis);
+  for (const Resource resource : {Resource::Lut, Resource::Dsp, Resource::Bram}) {
+    const Find find =
+        find_of(graph.cheapest(graph.value(resource_objective(*space.base.board, resource))),
+                trellis.layers);
+    const Candidate estimated = evaluate(space, find.options);
+    CHECK(estimated.resources == find.cost);
+    CHECK(estimated.timing.interval == find.interval);
+  }
 }
 
 TEST_CASE("the search chooses each kind of RAM apart, and costs it as the estimate does") {
@@ -186,52 +105,23 @@ TEST_CASE("the search chooses each kind of RAM apart, and costs it as the estima
   }
   CHECK(buffers == std::set{MemoryKind::Bram, MemoryKind::Lutram});
 
-  const Trellis trellis = build_trellis(space, 1'000'000).value();
-  const PathFinder finder(trellis, std::numeric_limits<Cycles>::max());
-  for (const Resource resource : {Resource::Lut, Resource::Bram}) {
-    const Path path = finder.cheapest(resource_objective(*space.base.board, resource));
-    CHECK(evaluate(space, path.options).resources == path.cost);
-  }
+  check_cheapest_paths(space);
 }
 
-TEST_CASE("a thinned search stays within the bound that it gives") {
-  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
-    CAPTURE(seed);
-    Random random(seed);
-    DesignSpace space = random_space(residual(), random, 3000);
-    set_capacity(space.base, 100 * space.base.board->capacity);
-    const SearchResult thinned = explore(space, {}, {.arcs = 100});
-    REQUIRE(thinned.bound > 0);
-    const Candidates exact = explore(space).candidates;
-    for (const Resource resource : all_resources) {
-      const Front front = front_of(thinned.candidates, resource);
-      for (const auto& [interval, least] : front_of(exact, resource)) {
-        if (interval < front.begin()->first) continue;
-        const std::int64_t found = std::prev(front.upper_bound(interval))->second;
-        CHECK(found - least <= thinned.bound * std::max<std::int64_t>(least, 1) + 1e-6);
-      }
-    }
-  }
-}
-
-TEST_CASE("a search with no work to spare finds a design, within the bound that it gives") {
-  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-    CAPTURE(seed);
-    Random random(seed);
-    DesignSpace space = random_space(residual(), random, 600);
-    tighten(space, random);
-    const Candidates within = fitting(every_design(space), budget(space.base));
-    const SearchResult hurried = explore(space, {}, {.work = 0});
-    REQUIRE(hurried.candidates.empty() == within.empty());
-    for (const Resource resource : all_resources) {
-      const Front front = front_of(hurried.candidates, resource);
-      for (const auto& [interval, least] : front_of(within, resource)) {
-        if (interval < front.begin()->first) continue;
-        CHECK(std::prev(front.upper_bound(interval))->second - least <=
-              hurried.board_bound * space.base.board->capacity[resource] + 1e-6);
-      }
-    }
-  }
+TEST_CASE("repeated blocks share their moves, and are still costed as the estimate does") {
+  const ScratchDir folder;
+  const std::string block = "conv: {filters: 4, kernel: 3, padding: 1}, relu, ";
+  folder.write("net.yaml",
+               "input: [6, 6, 4]\nlayers: [" + block + block + block + block + block + "dense: 4]");
+  const Plan plan =
+      load_plan(folder.write("study.yaml",
+                             "model: net.yaml\narchitecture: dataflow\ndataflow: {parallel: 1}\n"),
+                {});
+  const auto& space = unwrapped_space<DesignSpace>(plan.variants.at(0));
+  const LayerMoves moves(space);
+  CHECK(moves.twin_of(4) < 4);
+  CHECK(moves.twin_of(6) == 6);
+  check_cheapest_paths(space);
 }
 
 TEST_CASE("for hls4ml too, each resource's front equals brute force") {
@@ -256,7 +146,7 @@ TEST_CASE("for hls4ml too, each resource's front equals brute force") {
       });
       const SearchResult found = explore(space);
       REQUIRE(found.candidates.empty() == within.empty());
-      CHECK(found.bound == 0);
+      CHECK(found.bounds.share == 0);
       for (const Resource resource : all_resources)
         CHECK(front_of(found.candidates, resource) == front_of(within, resource));
     }

@@ -8,6 +8,7 @@
 #include <limits>
 #include <set>
 
+#include "models/layers/value_range.hpp"
 #include "models/support/error.hpp"
 #include "tests/models/layers/helpers.hpp"
 #include "tests/models/layers/random_case.hpp"
@@ -85,28 +86,38 @@ Inference expected_inference(const RandomCase& made, const Arithmetic& arithmeti
   return expected;
 }
 
+/// Returns what was expected.
+Inference check_inference(const RandomCase& made, const Arithmetic& arithmetic) {
+  Inference expected = expected_inference(made, arithmetic);
+  for (const auto& datapaths : {std::vector<Datapath>{}, winograd_where_possible(arithmetic)}) {
+    on_every_target([&] {
+      const Inference found = infer(arithmetic, made.images, {datapaths, true});
+      RC_ASSERT(found.outputs.values == expected.layers.back().values);
+      // Only where no one looks at a tensor can it stay in bytes.
+      const PreparedInference prepared(arithmetic, datapaths);
+      for (int call = 0; call < 2; ++call)
+        RC_ASSERT(prepared.infer(view_of(made.images)).outputs.values == found.outputs.values);
+      for (int layer = 0; layer < made.network->size(); ++layer) {
+        RC_ASSERT(found.layers[layer].values == expected.layers[layer].values);
+        // The reference also counts what saturation does in place of a ReLU or a clip.
+        const Activation activation = made.network->layers[layer].activation;
+        const bool has_bound = activation == Activation::Relu || activation == Activation::Clip;
+        const std::int64_t uncounted =
+            expected.overflows[layer].output - found.overflows[layer].output;
+        RC_ASSERT(uncounted == 0 ||
+                  (uncounted > 0 && has_bound && arithmetic.layers[layer].requantiser));
+        RC_ASSERT(found.overflows[layer].accumulator == expected.overflows[layer].accumulator);
+      }
+    });
+  }
+  return expected;
+}
+
 TEST_CASE("fixed-point inference equals the reference, on both datapaths") {
   int layers = 0;
   int varied_layers = 0;
   CHECK(for_random_cases([&](const RandomCase& made, const Arithmetic& arithmetic) {
-    const Inference expected = expected_inference(made, arithmetic);
-    for (const auto& datapaths : {std::vector<Datapath>{}, winograd_where_possible(arithmetic)}) {
-      on_every_target([&] {
-        const Inference found = infer(arithmetic, made.images, {datapaths, true});
-        RC_ASSERT(found.outputs.values == expected.layers.back().values);
-        for (int layer = 0; layer < made.network->size(); ++layer) {
-          RC_ASSERT(found.layers[layer].values == expected.layers[layer].values);
-          // The reference also counts what saturation does in place of a ReLU or a clip.
-          const Activation activation = made.network->layers[layer].activation;
-          const bool has_bound = activation == Activation::Relu || activation == Activation::Clip;
-          const std::int64_t uncounted =
-              expected.overflows[layer].output - found.overflows[layer].output;
-          RC_ASSERT(uncounted == 0 ||
-                    (uncounted > 0 && has_bound && arithmetic.layers[layer].requantiser));
-          RC_ASSERT(found.overflows[layer].accumulator == expected.overflows[layer].accumulator);
-        }
-      });
-    }
+    const Inference expected = check_inference(made, arithmetic);
     for (const Batch& layer : std::span(expected.layers).subspan(1)) {
       ++layers;
       varied_layers += std::set(layer.values.begin(), layer.values.end()).size() > 3 ? 1 : 0;
@@ -114,6 +125,25 @@ TEST_CASE("fixed-point inference equals the reference, on both datapaths") {
   }));
   // Outputs that were mostly saturated or zero would prove little.
   CHECK(varied_layers > layers / 2);
+}
+
+TEST_CASE("so does inference in bytes and in signs") {
+  int binary_layers = 0;
+  std::int64_t saturated = 0;
+  CHECK(rc::check([&] {
+    const std::uint64_t seed = any_seed();
+    for (const RandomCase& made :
+         {random_narrow_model(seed), random_narrow_model(seed + 1), random_binary_model(seed)}) {
+      const auto arithmetic = settle_arithmetic(made.network, made.formats);
+      for (const Overflows& overflows : check_inference(made, *arithmetic).overflows)
+        saturated += overflows.output;
+      const bool is_binary =
+          arithmetic->layers.back().weights.is_bipolar() && gives_bipolar(*arithmetic, 1);
+      binary_layers += is_binary ? 1 : 0;
+    }
+  }));
+  CHECK(binary_layers > 50);
+  CHECK(saturated > 100);
 }
 
 /// Feeds a layer's window code as hardware would, from the reference's tensors.

@@ -215,6 +215,22 @@ NetworkBuilder random_quantised_network(Random& random) {
   return builder;
 }
 
+/// The formats fit one image, so that the others saturate now and then.
+RandomCase in_bits(const NetworkBuilder& builder, Random& random, int most_bits) {
+  RandomCase made{.network = builder.build()};
+  made.images = random_images(*made.network, between(random, 1, 3), random.next());
+  std::vector<LayerPrecision> precisions(made.network->size());
+  for (LayerPrecision& precision : precisions) {
+    precision.activations = BitCount{most_bits - (random.one_in(4) ? random.below(5) : 0)};
+    if (random.one_in(3)) precision.rounding = static_cast<Rounding>(random.below(7));
+  }
+  const Batch sample = random_images(*made.network, 1, random.next());
+  std::vector<Range> ranges = measure_ranges(made.network, view_of(sample));
+  for (Range& range : ranges) range.high = std::max(range.high, 0.01);
+  made.formats = choose_formats(*made.network, precisions, ranges);
+  return made;
+}
+
 }  // namespace
 
 RandomCase random_case(std::uint64_t seed) {
@@ -248,6 +264,50 @@ RandomCase random_model(std::uint64_t seed) {
   for (Range& range : ranges) range.high = std::max(range.high, 0.01);
   made.formats = choose_formats(*made.network, precisions, ranges);
   return made;
+}
+
+RandomCase random_narrow_model(std::uint64_t seed) {
+  Random random(seed);
+  const auto channels = [&] { return between(random, 1, random.one_in(3) ? 140 : 36); };
+  NetworkBuilder builder({between(random, 2, 11), between(random, 2, 11), channels()},
+                         random.next());
+  for (int layers = 0; layers < 3; ++layers) {
+    const Shape input = builder.shape(builder.last());
+    const Window window{random_axis(random, input.height), random_axis(random, input.width)};
+    switch (random.below(6)) {
+      case 0: builder.grouped_conv(input.channels, input.channels, window); break;
+      case 1: add_grouped(builder, random, window); break;
+      case 2: builder.pool(op::MaxPool{}, window); break;
+      case 3: add_join(builder, random, op::Add{}); break;
+      default: builder.conv(channels(), window);
+    }
+    Layer& layer = builder.layer(builder.last());
+    if (random.one_in(3)) add_steps(layer, random);
+    if (random.one_in(4)) layer.quantiser = random_quantiser(random);
+    if (layer.multiplies() && random.one_in(3)) quantise_weights(layer, random, std::nullopt);
+  }
+  return in_bits(builder, random, 8);
+}
+
+RandomCase random_binary_model(std::uint64_t seed) {
+  constexpr Quantiser kSigns{.step = 1, .low = -1, .high = 1, .is_bipolar = true};
+  Random random(seed);
+  NetworkBuilder builder({between(random, 3, 7), between(random, 3, 7), between(random, 16, 100)},
+                         random.next());
+  builder.layer(0).quantiser = kSigns;
+  builder
+      .layer(
+          builder.conv(between(random, 16, 100), square(between(random, 1, 3)), Activation::None))
+      .quantiser = kSigns;
+  builder.dense(between(random, 4, 20));
+  for (const int index : {1, 2}) {
+    Layer& layer = builder.layer(index);
+    for (double& weight : layer.weights) weight = weight < 0 ? -1 : 1;
+    for (double& bias : layer.bias) bias = between(random, -3, 3);
+    layer.weight_steps.assign(layer.bias.size(), 1);
+    layer.weight_bits = 2;
+  }
+  return in_bits(builder, random, 8);
 }
 
 RandomCase random_float_model(std::uint64_t seed) {
