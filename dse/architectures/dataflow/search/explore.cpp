@@ -8,6 +8,7 @@
 #include "dse/architectures/dataflow/search/cheapest_path.hpp"
 #include "dse/architectures/dataflow/search/guided_search.hpp"
 #include "dse/architectures/dataflow/search/latency.hpp"
+#include "dse/architectures/dataflow/search/neighbours.hpp"
 #include "dse/architectures/dataflow/search/whole_search.hpp"
 
 namespace dse::dataflow {
@@ -62,6 +63,7 @@ SearchResult search(const LayerMoves& moves, const StageTables& tables,
     return found;
   }
   const Cycles least_latency = shorten_latencies(moves, floors, found.candidates);
+  try_neighbours(space, found.candidates);
   found.bounds = findings.bounds_for(found.candidates, base);
   found.bounds.latency_us =
       static_cast<double>(least_system_latency(base, least_latency)) / base.clock_mhz;

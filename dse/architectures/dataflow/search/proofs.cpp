@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "dse/architectures/dataflow/search/aims.hpp"
+#include "dse/architectures/dataflow/search/cheapest_path.hpp"
 #include "dse/architectures/dataflow/search/guide.hpp"
 
 namespace dse::dataflow {
@@ -22,9 +23,7 @@ Findings with_closed_gaps(const LayerMoves& moves, const SpaceFloors& floors, Fi
   const double allowed = widest_gap * static_cast<double>(board.capacity[resource]);
   const Cycles fastest = std::ranges::min_element(findings.finds, {}, &Find::interval)->interval;
   std::vector<Proof> open = std::exchange(findings.proofs, {});
-  std::erase_if(open, [&](const Proof& proof) {
-    return proof.resource != resource || proof.until <= fastest;
-  });
+  std::erase_if(open, [&](const Proof& proof) { return proof.resource != resource; });
 
   // A proof holds for all shorter intervals too, so the longest come first.
   Guide guide(moves, floors);
@@ -32,8 +31,12 @@ Findings with_closed_gaps(const LayerMoves& moves, const SpaceFloors& floors, Fi
   for (double least = 0; !open.empty();) {
     Proof proof = open.back();
     open.pop_back();
-    proof.from = std::max(proof.from, fastest);
     least = proof.least = std::max(least, proof.least);
+    // The search for latency may yet find a design that is this fast.
+    if (proof.from < fastest)
+      findings.proofs.push_back(
+          {resource, std::exchange(proof.from, fastest), std::min(proof.until, fastest), least});
+    if (proof.until <= fastest) continue;
     const double to_beat = std::ceil(findings.least_found(resource, proof.from) - allowed);
     std::optional<Find> find;
     if (least < to_beat && effort.left() > 0) {
@@ -55,9 +58,21 @@ Findings with_closed_gaps(const LayerMoves& moves, const SpaceFloors& floors, Fi
   return findings;
 }
 
+/// On a board that is only just large enough, no shortlist may hold the few designs that fit.
+void add_any_that_fits(const LayerMoves& moves, const SpaceFloors& floors, Findings& findings) {
+  Quest quest{share_objective(*moves.design().board), budget(moves.design()), no_rival,
+              rough_tolerance};
+  quest.to_beat = value_to_beat(quest);
+  Guide guide(moves, floors);
+  Effort effort{work_for_proofs};
+  if (std::optional<Find> find = guide.tighten(quest, guide.paces_at(any_interval), effort).find)
+    findings.finds.push_back(std::move(*find));
+}
+
 }  // namespace
 
 void close_gaps(const LayerMoves& moves, const SpaceFloors& floors, Findings& findings) {
+  if (findings.finds.empty()) add_any_that_fits(moves, floors, findings);
   if (findings.finds.empty()) return;
   std::array<Findings, all_resources.size()> closed;
   tbb::parallel_for_each(all_resources, [&](Resource resource) {
