@@ -74,7 +74,8 @@ struct Architecture {
   bool has_weightless_vectors = false;   ///< whether `--to vectors` has such a part too
   std::string_view plot_remark =
       "Latency is from DRAM to DRAM. Resources are estimates, fitted to Yosys.";
-  /// How a sweep suggests this architecture when nothing else fits; empty if it should not.
+  /// How a sweep suggests this architecture when nothing else fits; empty if it should not. Its
+  /// spaces then give their quick_latency_us.
   std::string_view last_resort;
 
   Foldings (*foldings)(const Plan& plan) = nullptr;

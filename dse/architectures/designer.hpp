@@ -34,6 +34,12 @@ class Space {
   /// Searches the space. The resulting points belong to `variant`.
   virtual Exploration explore(const Variant& variant, const Limits& limits,
                               const ReportFraction& report) const = 0;
+  /// The latency of about the fastest design that fits, has Verilog and meets the limits. Only the
+  /// spaces of an architecture with a `last_resort` need to know it.
+  virtual std::optional<double> quick_latency_us(const Variant& /*variant*/,
+                                                 const Limits& /*limits*/) const {
+    return std::nullopt;
+  }
   /// Baseline designs that one would try by hand, to plot beside the front. They need not fit.
   virtual std::vector<DesignPtr> uniform_designs() const { return {}; }
 };

@@ -22,9 +22,8 @@ std::optional<double> least_latency_us(const Plan& plan, const Architecture* arc
   std::optional<double> least;
   for (const Variant& variant : plan.variants) {
     if (&variant.design->architecture() != architecture) continue;
-    for (const Point& point : variant.space->explore(variant, plan.limits, [](double) {}).front) {
-      if (!point.lacks_verilog) least = std::min(least.value_or(HUGE_VAL), point.latency_us());
-    }
+    if (const std::optional<double> own = variant.space->quick_latency_us(variant, plan.limits))
+      least = std::min(least.value_or(HUGE_VAL), *own);
   }
   return least;
 }

@@ -28,6 +28,14 @@ class Arrays : public SpaceOf<ArraySpace> {
     found.bounds = bounds_of(own(), arrays);
     return found;
   }
+  std::optional<double> quick_latency_us(const Variant& variant,
+                                         const Limits& limits) const override {
+    for (const Picks& picks : promising_arrays(own())) {
+      const Point point = compiled_point(variant, own(), own().design_at(picks));
+      if (!point.lacks_verilog && !misses(point, limits)) return point.latency_us();
+    }
+    return std::nullopt;
+  }
 
  private:
   bool sweeps_;

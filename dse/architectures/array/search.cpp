@@ -104,18 +104,20 @@ class ArraySearch {
   }
 
   std::vector<Picks> fronts(int count) const {
-    std::vector<Picks> chosen;
+    std::vector<Candidate> chosen;
     std::vector<Candidate> left = feasible_;
     for (int front = 0; front < count && !left.empty(); ++front) {
       std::vector<bool> marks(left.size());
       mark_fronts(left, *space_.base().board, &Timing::interval, front_spacing, marks);
       std::vector<Candidate> rest;
       for (std::size_t index = 0; index < left.size(); ++index)
-        marks[index] ? chosen.push_back(left[index].options)
-                     : rest.push_back(std::move(left[index]));
+        (marks[index] ? chosen : rest).push_back(std::move(left[index]));
       left = std::move(rest);
     }
-    return chosen;
+    std::ranges::stable_sort(chosen, {}, [](const Candidate& one) { return one.timing.interval; });
+    std::vector<Picks> picks(chosen.size());
+    std::ranges::transform(chosen, picks.begin(), &Candidate::options);
+    return picks;
   }
 
   /// Picks the smallest array that has tilings, or else the largest, whose error then says why.
@@ -140,6 +142,10 @@ class ArraySearch {
 
 }  // namespace
 
+std::vector<Picks> promising_arrays(const ArraySpace& space, const ReportFraction& report) {
+  return ArraySearch(space, report).run();
+}
+
 Point compiled_point(const Variant& variant, const ArraySpace& space, const Design& design) {
   const Program program = compile(design, space.lowerings(design));
   return point_of(variant, any_design(with_choices(design, program)),
@@ -148,7 +154,7 @@ Point compiled_point(const Variant& variant, const ArraySpace& space, const Desi
 
 std::vector<Point> explore_arrays(const Variant& variant, const ArraySpace& space,
                                   const ReportFraction& report) {
-  const std::vector<Picks> chosen = ArraySearch(space, report).run();
+  const std::vector<Picks> chosen = promising_arrays(space, report);
   std::vector<Point> points(chosen.size());
   tbb::parallel_for(std::size_t{0}, points.size(), [&](std::size_t index) {
     points[index] = compiled_point(variant, space, space.design_at(chosen[index]));

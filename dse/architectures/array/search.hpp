@@ -8,8 +8,12 @@
 namespace dse::array {
 
 /// Climbs from arrays of good proportions to their neighbours, for as long as those reach the
-/// Pareto front of a quick estimate. The arrays near that front are then compiled. Some of the
-/// results may not fit the board. Throws InputError if no array can hold a tile.
+/// Pareto front of a quick estimate. Returns the arrays near that front, the fastest first, or else
+/// the nearest miss.
+std::vector<Picks> promising_arrays(const ArraySpace& space, const ReportFraction& report = {});
+
+/// Compiles the promising arrays. Some of the results may not fit the board. Throws InputError if
+/// no array can hold a tile.
 std::vector<Point> explore_arrays(const Variant& variant, const ArraySpace& space,
                                   const ReportFraction& report = {});
 

@@ -69,6 +69,28 @@ TEST_CASE("ResNet-8's 10^28 designs are searched" * needs_reference()) {
   CHECK(report.at("bound") <= 0.01);
 }
 
+TEST_CASE("on a roomy board, the fastest design is near the bound" * needs_reference()) {
+  const ScratchDir folder;
+  const fs::path model = reference_dir() / "models/qonnx_cifar10_resnet8_w8a8/resnet8.onnx";
+  const Json report =
+      json_of(folder, {"sweep", model, "--simulate", "0", "--set", "board=alveo-u250"});
+  const double bound_us = report.at("bounds").at("dataflow").at("latency_us");
+  const double fastest_us = report.at("front").at(0).at("latency_us");
+  CHECK(fastest_us >= bound_us);
+  CHECK(fastest_us <= 1.12 * bound_us);
+}
+
+TEST_CASE("a slow design of SqueezeNet needs no DSPs and no URAM" * needs_reference()) {
+  const ScratchDir folder;
+  const fs::path model = reference_dir() / "models/squeezenet11_fp16/SqueezeNet_fp16.onnx";
+  const Json report = json_of(folder, {"sweep", model, "--simulate", "0", "--set", "board=zcu104"});
+  for (const char* resource : {"dsp", "uram"}) {
+    CAPTURE(resource);
+    CHECK(std::ranges::any_of(report.at("front"),
+                              [&](const Json& point) { return point.at(resource) == 0; }));
+  }
+}
+
 TEST_CASE("with a limit on accuracy, searched widths join the front and keep their top-1") {
   const StudyFolder folder;
   folder.write_labelled_images(2000);

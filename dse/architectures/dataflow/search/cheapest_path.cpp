@@ -110,13 +110,13 @@ class Bracket {
   }
 
   /// Searches for designs just above the bound, and then within an ever wider gap.
-  PathResult close(bool has_rival) {
+  PathResult close() {
     if (is_closed_to(0)) return {best_};
     if (is_closed_to(quest_.tolerance)) return {best_, bound_};
     const Valuation valuation = graph().value(quest_.objective.priced(quest_.prices));
     const double refund = weighted_sum(quest_.prices, quest_.budget);
     for (double gap = std::max(first_gap, quest_.tolerance) * bound_;;) {
-      if (effort_.left() <= 0 && (best_ || has_rival)) return {best_, bound_};
+      if (effort_.left() <= 0) return {best_, bound_};
       effort_.spent += graph().arc_count();
       Quest trial = quest_;
       trial.to_beat = std::min(quest_.to_beat, bound_ + gap);
@@ -216,11 +216,10 @@ double value_to_beat(const Quest& quest) {
 }
 
 PathResult cheapest_within(const Subgraph& graph, Quest quest, Effort& effort) {
-  const bool has_rival = std::isfinite(quest.to_beat);
   quest.to_beat = value_to_beat(quest);
   Bracket bracket(graph, quest, effort);
   bracket.raise_bound();
-  PathResult result = bracket.close(has_rival);
+  PathResult result = bracket.close();
   result.prices = bracket.prices();
   return result;
 }

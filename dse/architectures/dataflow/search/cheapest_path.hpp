@@ -8,8 +8,8 @@ namespace dse::dataflow {
 double value_to_beat(const Quest& quest);
 
 /// Returns the best design within the quest's budget, if one has a value below `to_beat`. It is
-/// exact unless `effort` runs out or search_labels is inexact. While no design is known, `effort`
-/// is ignored. The quest's prices are a first guess, such as those of the interval before.
+/// exact unless `effort` runs out or search_labels is inexact. The quest's prices are a first
+/// guess, such as those of the interval before.
 ///
 /// Prices on the resources (a Lagrangian relaxation) give a lower bound, which rules out nearly all
 /// arcs. The rest is split at its coarsest choices and priced again, before search_labels runs.

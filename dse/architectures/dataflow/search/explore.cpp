@@ -16,8 +16,8 @@ namespace {
 
 std::optional<Trellis> whole_trellis(const LayerMoves& moves, const StageTables& tables,
                                      std::int64_t most_arcs) {
-  // A stage has an arc for each timing of its windows, so a large space need not even be tried.
-  constexpr std::int64_t usual_arcs_for_a_stage = 3;
+  // A stage has from two arcs in a chain to a hundred among joins, so a large space is not tried.
+  constexpr std::int64_t usual_arcs_for_a_stage = 16;
   const Shortlist all = all_options(tables);
   std::int64_t stages = 0;
   for (const std::vector<int>& options : all) stages += std::ssize(options);
@@ -38,6 +38,21 @@ std::vector<Candidate> evaluate_all(const DesignSpace& space, const std::vector<
   return candidates;
 }
 
+bool leaves_much_open(const Findings& findings, const Platform& platform) {
+  if (findings.finds.empty()) return findings.least_interval != any_interval;
+  return findings.bounds_for({}, platform).board_share > close_board_share;
+}
+
+/// The designs of both searches, with the tighter of their proofs.
+Findings joined(Findings one, Findings other, const Platform& platform) {
+  std::ranges::move(other.finds, std::back_inserter(one.finds));
+  other.finds = one.finds;
+  one.least_interval = other.least_interval = std::max(one.least_interval, other.least_interval);
+  const bool is_tighter = !other.proofs.empty() && other.bounds_for({}, platform).board_share <
+                                                       one.bounds_for({}, platform).board_share;
+  return is_tighter ? other : one;
+}
+
 SearchResult search(const LayerMoves& moves, const StageTables& tables,
                     const ReportFraction& report, const SearchLimits& limits) {
   const DesignSpace& space = moves.space();
@@ -46,7 +61,9 @@ SearchResult search(const LayerMoves& moves, const StageTables& tables,
   Findings findings;
   std::optional<Find> nearest;
   if (const std::optional<Trellis> trellis = whole_trellis(moves, tables, limits.arcs)) {
-    findings = search_whole(*trellis, base, limits.work, report);
+    if (may_fit(moves, floors)) findings = search_whole(*trellis, base, limits.work, report);
+    if (leaves_much_open(findings, base))
+      findings = joined(std::move(findings), search_guided(moves, floors, {}), base);
     if (findings.finds.empty())
       nearest =
           find_of(nearest_miss(Subgraph(*trellis), *base.board, budget(base)), trellis->layers);
@@ -62,11 +79,11 @@ SearchResult search(const LayerMoves& moves, const StageTables& tables,
     if (findings.least_interval == any_interval) found.bounds = Bounds::of_nothing();
     return found;
   }
-  const Cycles least_latency = shorten_latencies(moves, floors, found.candidates);
-  try_neighbours(space, found.candidates);
+  const Cycles least_latency =
+      least_system_latency(base, shorten_latencies(moves, floors, found.candidates));
+  try_neighbours(space, tables, least_latency, found.candidates);
   found.bounds = findings.bounds_for(found.candidates, base);
-  found.bounds.latency_us =
-      static_cast<double>(least_system_latency(base, least_latency)) / base.clock_mhz;
+  found.bounds.latency_us = static_cast<double>(least_latency) / base.clock_mhz;
   found.bounds.interval_us = static_cast<double>(findings.least_interval) / base.clock_mhz;
   return found;
 }

@@ -11,7 +11,7 @@ namespace dse::dataflow {
 
 struct SearchLimits {
   /// A space whose trellis has more arcs is searched under the guidance of its relaxation.
-  std::int64_t arcs = 400'000;
+  std::int64_t arcs = 1'000'000;
   /// For a whole trellis, in Effort's units; a few seconds. A search that needs more is inexact.
   std::int64_t work = 1'500'000'000;
   /// If set, a stage that is slower than this, or that alone overruns the board, is a last resort.

@@ -11,6 +11,8 @@
 namespace dse::dataflow {
 namespace {
 
+constexpr std::int64_t arcs_for_a_layer = 5'000;
+
 Find best_design(const Relaxation& relaxation) {
   const Trellis trellis = relaxation.near_best(0, 1);
   // Each step's first arc is its best.
@@ -147,7 +149,6 @@ Shortlist Guide::shortlist(std::size_t breadth) const {
 }
 
 Trellis Guide::trellis_near_best(std::size_t breadth) {
-  constexpr std::int64_t arcs_for_a_layer = 5'000;
   constexpr std::int64_t most_arcs = 16'000'000;
   for (;; breadth /= 2) {
     if (std::optional<Trellis> trellis =
@@ -168,6 +169,14 @@ std::optional<Find> Guide::follow(double to_beat, std::size_t breadth) {
   const std::optional<Path> path =
       good_within(Subgraph(trellis), quest, breadth > usual_breadth ? cuts_for_a_wide_search : 0);
   return path ? std::optional(find_of(*path, trellis.layers)) : std::nullopt;
+}
+
+std::optional<Find> Guide::best_of(const Shortlist& options, const Quest& quest) {
+  const std::optional<Trellis> trellis =
+      build_trellis(book_, options, paces_at(any_interval), arcs_for_a_layer * std::ssize(options));
+  const std::optional<Path> path =
+      trellis ? good_within(Subgraph(*trellis), quest, 0) : std::nullopt;
+  return path ? std::optional(find_of(*path, trellis->layers)) : std::nullopt;
 }
 
 }  // namespace dse::dataflow

@@ -40,6 +40,8 @@ class Guide {
   Trellis trellis_near_best(std::size_t breadth);
   /// The best of those designs, if any is below `to_beat`.
   std::optional<Find> follow(double to_beat, std::size_t breadth);
+  /// About the best real design with these options, at any pace.
+  std::optional<Find> best_of(const Shortlist& options, const Quest& quest);
 
  private:
   Relaxation relax(const ResourceWeights& prices, const Paces& paces) const;

@@ -26,6 +26,9 @@ constexpr double least_gain = 0.005;
 constexpr double front_spacing = 0.06;
 constexpr double compromise_spacing = 0.15;
 
+/// While a design lags behind its bound, the intervals are at most this ratio apart.
+constexpr double lagging_step = 1.1;
+
 using Place = std::vector<Cycles>::const_iterator;
 
 /// Goes up through the intervals for one aim.
@@ -53,7 +56,10 @@ class Climb {
       const double spacing = resource == Resource::Lut ? front_spacing : compromise_spacing;
       const double close =
           std::min(found() - widest_gap * capacity + 1, least - least_gain * capacity);
-      const double later = advance(std::max(close, (1 - spacing) * least - 1));
+      // A bound that can fall no further says nothing of when the design can catch up with it.
+      const bool lags = found() - least > widest_gap * capacity;
+      const double later =
+          advance(std::max(close, (1 - spacing) * least - 1), lags ? lagging_step : no_rival);
       found_.proofs.push_back(
           {resource, interval, place_ != end_ ? *place_ : any_interval, std::min(least, later)});
     }
@@ -127,9 +133,9 @@ class Climb {
       found_.finds.push_back(std::move(*find));
   }
 
-  /// Moves on to about the first interval at which the relaxation's bound is below `enough`, or
-  /// else to the last one. Returns the bound at the last interval that it skipped, if any.
-  double advance(double enough) {
+  /// Moves on to about the first interval at which the relaxation's bound is below `enough`, but
+  /// by a ratio of at most `longest_step`. Returns the bound at the last interval that it skipped.
+  double advance(double enough, double longest_step = no_rival) {
     const Place here = place_++;
     if (place_ == end_) return no_rival;
     const auto place_at = [&](double step) {
@@ -138,7 +144,7 @@ class Climb {
     double least = no_rival;
     // Until a design is found, the steps are small.
     constexpr double least_step = 1.005;
-    Place beyond = found_.finds.empty() ? place_at(least_step) + 1 : end_;
+    Place beyond = place_at(found_.finds.empty() ? least_step : longest_step) + 1;
     const auto try_place = [&](Place next) {
       const double bound = guide_.least_at(guide_.paces_at(*(next - 1)));
       if (bound >= enough) least = bound;
@@ -162,17 +168,25 @@ class Climb {
   Findings found_;
 };
 
+bool may_fit(Guide& guide, const Platform& platform, Cycles interval) {
+  const Quest any{share_objective(*platform.board), budget(platform), no_rival, rough_tolerance};
+  return std::isfinite(guide.price(any, guide.paces_at(interval)));
+}
+
 }  // namespace
+
+bool may_fit(const LayerMoves& moves, const SpaceFloors& floors) {
+  Guide guide(moves, floors);
+  return may_fit(guide, moves.design(), any_interval);
+}
 
 Findings search_guided(const LayerMoves& moves, const SpaceFloors& floors,
                        const ReportFraction& report) {
   const Board& board = *moves.design().board;
   const std::vector<Cycles> intervals = intervals_of(floors);
   Guide guide(moves, floors);
-  const auto first = std::ranges::partition_point(intervals, [&](Cycles interval) {
-    const Quest any{share_objective(board), budget(moves.design()), no_rival, rough_tolerance};
-    return std::isinf(guide.price(any, guide.paces_at(interval)));
-  });
+  const auto first = std::ranges::partition_point(
+      intervals, [&](Cycles interval) { return !may_fit(guide, moves.design(), interval); });
   if (first == intervals.end()) return {};
 
   std::vector<std::function<Findings(Climb)>> aims;

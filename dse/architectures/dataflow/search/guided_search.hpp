@@ -6,6 +6,9 @@
 
 namespace dse::dataflow {
 
+/// False if the relaxation proves that no design fits.
+bool may_fit(const LayerMoves& moves, const SpaceFloors& floors);
+
 /// Searches a space that is too large for one trellis. For each aim, it goes up through the
 /// intervals at which the relaxation promises a gain, and builds a trellis of only the options that
 /// the relaxation points to. The relaxation also gives the proofs.

@@ -64,11 +64,11 @@ std::vector<int> last_needed_pixels(const Design& design, const PixelPaths& path
 class LatencyBound {
  public:
   LatencyBound(const Design& design, const SpaceFloors& floors, Cycles known,
-               const TryPaces& try_paces)
+               const TrySketch& try_sketch)
       : design_(design),
         floors_(floors),
         budget_(budget(design)),
-        try_paces_(try_paces),
+        try_sketch_(try_sketch),
         // The last word has to be loaded, and then leaves its register.
         port_cycles_(has_port_slices(design) ? 4 : 2),
         known_(static_cast<double>(known)),
@@ -84,7 +84,7 @@ class LatencyBound {
     std::vector<double> means;
     for (const Segment& segment : floors_.segments)
       means.push_back(whole.paces[segment.layer].frame_cycles);
-    if (is_promising(whole)) known_ = static_cast<double>(try_paces_(means, /*is_mean=*/true));
+    if (is_promising(whole)) known_ = static_cast<double>(try_sketch_({means}));
     split(std::move(whole));
     while (!open_.empty() && work_left_ > 0 && is_promising(open_.begin()->second)) {
       Branch branch = std::move(open_.extract(open_.begin()).mapped());
@@ -172,13 +172,15 @@ class LatencyBound {
     for (auto design = recent_.rbegin(); design != recent_.rend(); ++design) {
       Resources cost;
       double length = 0;
-      std::vector<double> frame_cycles;
+      Sketch sketch;
       for (const ShortestChains::Taken& taken : *design) {
         cost += taken.cost;
-        length += taken.share * frame_cycles.emplace_back(static_cast<double>(taken.frame_cycles));
+        sketch.frame_cycles.push_back(static_cast<double>(taken.frame_cycles));
+        sketch.options.push_back(taken.pick.stage->option);
+        length += taken.share * sketch.frame_cycles.back();
       }
       if (!is_within(cost, budget_) || length * worthwhile_gain > known_) continue;
-      known_ = static_cast<double>(try_paces_(frame_cycles, /*is_mean=*/false));
+      known_ = static_cast<double>(try_sketch_(sketch));
       return;
     }
   }
@@ -224,7 +226,7 @@ class LatencyBound {
   const Design& design_;
   const SpaceFloors& floors_;
   Resources budget_;
-  const TryPaces& try_paces_;
+  const TrySketch& try_sketch_;
   double port_cycles_;
   double known_;
   PixelPaths paths_;
@@ -238,8 +240,8 @@ class LatencyBound {
 }  // namespace
 
 Cycles bound_latency(const Design& design, const SpaceFloors& floors, Cycles known,
-                     const TryPaces& try_paces) {
-  return LatencyBound(design, floors, known, try_paces).find();
+                     const TrySketch& try_sketch) {
+  return LatencyBound(design, floors, known, try_sketch).find();
 }
 
 }  // namespace dse::dataflow

@@ -7,10 +7,14 @@
 
 namespace dse::dataflow {
 
-/// Looks for a real design in which each segment takes about these cycles for a frame, and returns
-/// the least latency of any so far. If the cycles are a mean over several designs, no design need
-/// have just these.
-using TryPaces = std::function<Cycles(const std::vector<double>& frame_cycles, bool is_mean)>;
+/// A design of the relaxation, by segment.
+struct Sketch {
+  std::vector<double> frame_cycles;
+  std::vector<int> options;  ///< none if the cycles are a mean over several designs
+};
+
+/// Looks for a real design that is like a sketch, and returns the least latency of any so far.
+using TrySketch = std::function<Cycles(const Sketch&)>;
 
 /// Proves a bound on the estimated latency of any design that fits, from port to port. `known` is
 /// that of one design.
@@ -19,6 +23,6 @@ using TryPaces = std::function<Cycles(const std::vector<double>& frame_cycles, b
 /// design under both gives a bound and the next path. Where the designs keep swinging between two
 /// choices, the search branches.
 Cycles bound_latency(const Design& design, const SpaceFloors& floors, Cycles known,
-                     const TryPaces& try_paces);
+                     const TrySketch& try_sketch);
 
 }  // namespace dse::dataflow

@@ -2,14 +2,13 @@
 
 #include <vector>
 
-#include "dse/architectures/dataflow/space.hpp"
-#include "dse/search/candidate.hpp"
+#include "dse/architectures/dataflow/search/stage_table.hpp"
 
 namespace dse::dataflow {
 
-/// Changes one layer of the fastest candidate at a time, for as long as that shortens its latency.
-/// This sees what no relaxation does, such as the stalls of shallow FIFOs, but takes an estimate
-/// for every option. So it does nothing unless the study leaves few.
-void try_neighbours(const DesignSpace& space, std::vector<Candidate>& candidates);
+/// Changes one layer of the fastest candidate at a time, and adds the design that this leads to.
+/// That finds what only the estimate knows, such as stalls. `least_latency` is a proven bound.
+void try_neighbours(const DesignSpace& space, const StageTables& tables, Cycles least_latency,
+                    std::vector<Candidate>& candidates);
 
 }  // namespace dse::dataflow

@@ -64,6 +64,15 @@ class Ascent {
     add_compromises(graph, interval);
   }
 
+  bool has_work_left() const { return work_left_ > 0; }
+
+  /// Proves nothing of the intervals from `from` on.
+  void give_up(Cycles from) {
+    found_.least_interval = std::min(found_.least_interval, from);
+    for (const Resource resource : all_resources)
+      found_.proofs.push_back({resource, from, any_interval, 0});
+  }
+
   Findings findings() && { return std::move(found_); }
 
  private:
@@ -125,6 +134,10 @@ Findings search_whole(const Trellis& trellis, const Platform& platform, std::int
   Ascent ascent(trellis, platform, work);
   auto from = all.begin();
   for (std::int64_t left = std::ssize(intervals); const Cycles interval : intervals) {
+    if (!ascent.has_work_left()) {
+      ascent.give_up(*from);
+      break;
+    }
     ascent.visit(*from, interval, left--);
     from = std::upper_bound(from, all.end(), interval);
     if (report) report(1 - static_cast<double>(left) / static_cast<double>(intervals.size()));
