@@ -62,9 +62,9 @@ def test_the_cache_goes_by_content(tiny):
 @pytest.fixture
 def wide_study():
     """A network with enough work for its ranges, tuning and outputs to be kept."""
-    layers = "input: [6, 6, 1]\nlayers: [conv: {filters: 24, kernel: 3}, relu, dense: 32, relu, dense: 3]"
-    data = train_on_noise(Path(), layers, (6, 6, 1), epochs=1)
-    keys = "architecture: dataflow\ndataflow: {parallel: 1, pe: 1, convolution: im2col}\n"
+    layers = "input: [6, 6, 1]\nlayers: [conv: {filters: 32, kernel: 3}, relu, dense: 32, relu, dense: 3]"
+    data = train_on_noise(Path(), layers, (6, 6, 1), epochs=300)
+    keys = "architecture: dataflow\ndataflow: {parallel: 1, convolution: im2col}\n"
     Path("wide.yaml").write_text(f"model: model.onnx\n{data}{keys}")
     return "wide.yaml"
 
@@ -89,11 +89,11 @@ def test_the_cache_hides_no_change_to_what_is_measured(wide_study, change):
     sweep = ["sweep", wide_study, "--simulate", "0"]
     dse(*sweep, "--out", "before")
     if change == "images":
-        np.save("images.npy", 3 * np.load("images.npy"))
+        np.save("images.npy", 1.1 * np.load("images.npy"))
     elif change == "labels":
-        np.save("labels.npy", (np.load("labels.npy") + 1) % 3)
+        np.save("labels.npy", (np.load("labels.npy") + (np.arange(20) < 2)) % 3)
     elif change == "model":
-        dse("train", "train.yaml", "--out", ".", "--set", "train.epochs=4")
+        dse("train", "train.yaml", "--out", ".", "--set", "train.epochs=320")
     else:
         sweep += ["--set", "precision.weights=7"]
     dse(*sweep, "--out", "warm")
@@ -109,9 +109,7 @@ def test_the_oldest_large_entries_make_room(wide_study):
         with open(folder / name, "wb") as entry:
             entry.truncate(300 << 20)
         os.utime(folder / name, (0, time.time() - age * 60))
-    dse(
-        "sweep", wide_study, "--simulate", "0", "--set", "dataflow.pe=auto", "--set", "board=zcu104"
-    )
+    dse("sweep", wide_study, "--simulate", "0", "--set", "board=zcu104")
     assert (folder / "newer").exists() and not (folder / "older").exists()
 
 

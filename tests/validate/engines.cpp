@@ -26,7 +26,8 @@ namespace {
 /// arrays.
 double search_loss(const Variant& variant) {
   const auto& space = unwrapped_space<array::ArraySpace>(variant);
-  const std::vector<Point> found = array::explore_arrays(variant, space);
+  const std::vector<Point> found =
+      array::compiled_points(variant, space, array::promising_arrays(space));
   Random random(1);
   double loss = 0;
   for (int tried = 0; tried < 3000;) {

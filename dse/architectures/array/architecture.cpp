@@ -1,5 +1,7 @@
 #include "dse/architectures/array/architecture.hpp"
 
+#include <cmath>
+
 #include "dse/architectures/array/any_design.hpp"
 #include "dse/architectures/array/bounds.hpp"
 #include "dse/architectures/array/calibration_designs.hpp"
@@ -23,18 +25,26 @@ class Arrays : public SpaceOf<ArraySpace> {
   double size() const override { return sweeps_ ? own().size() : 1; }
   Exploration explore(const Variant& variant, const Limits& limits,
                       const ReportFraction& report) const override {
-    const std::vector<Point> arrays = explore_arrays(variant, own(), report);
+    const std::vector<Point> arrays =
+        compiled_points(variant, own(), promising_arrays(own(), report));
     Exploration found = engine_fronts(arrays, limits);
     found.bounds = bounds_of(own(), arrays);
     return found;
   }
   std::optional<double> quick_latency_us(const Variant& variant,
                                          const Limits& limits) const override {
-    for (const Picks& picks : promising_arrays(own())) {
-      const Point point = compiled_point(variant, own(), own().design_at(picks));
-      if (!point.lacks_verilog && !misses(point, limits)) return point.latency_us();
+    // The quick estimate ranks the arrays only roughly, so a batch of them is compiled.
+    constexpr std::size_t batch = 16;
+    const std::vector<Picks> all = promising_arrays(own());
+    std::optional<double> least;
+    for (std::size_t first = 0; first < all.size() && !least; first += batch) {
+      const auto some = std::span(all).subspan(first, std::min(batch, all.size() - first));
+      for (const Point& point : compiled_points(variant, own(), some)) {
+        if (!point.lacks_verilog && !misses(point, limits))
+          least = std::min(least.value_or(HUGE_VAL), point.latency_us());
+      }
     }
-    return std::nullopt;
+    return least;
   }
 
  private:

@@ -152,9 +152,8 @@ Point compiled_point(const Variant& variant, const ArraySpace& space, const Desi
                   estimate_array(design, program).figures);
 }
 
-std::vector<Point> explore_arrays(const Variant& variant, const ArraySpace& space,
-                                  const ReportFraction& report) {
-  const std::vector<Picks> chosen = promising_arrays(space, report);
+std::vector<Point> compiled_points(const Variant& variant, const ArraySpace& space,
+                                   std::span<const Picks> chosen) {
   std::vector<Point> points(chosen.size());
   tbb::parallel_for(std::size_t{0}, points.size(), [&](std::size_t index) {
     points[index] = compiled_point(variant, space, space.design_at(chosen[index]));

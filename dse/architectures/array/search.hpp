@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "dse/architectures/array/space.hpp"
@@ -12,10 +13,9 @@ namespace dse::array {
 /// the nearest miss.
 std::vector<Picks> promising_arrays(const ArraySpace& space, const ReportFraction& report = {});
 
-/// Compiles the promising arrays. Some of the results may not fit the board. Throws InputError if
-/// no array can hold a tile.
-std::vector<Point> explore_arrays(const Variant& variant, const ArraySpace& space,
-                                  const ReportFraction& report = {});
+/// Some of the results may not fit the board. Throws InputError if an array can hold no tile.
+std::vector<Point> compiled_points(const Variant& variant, const ArraySpace& space,
+                                   std::span<const Picks> chosen);
 
 /// Compiles an array, and pins its tiles.
 Point compiled_point(const Variant& variant, const ArraySpace& space, const Design& design);

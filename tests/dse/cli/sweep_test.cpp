@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <regex>
 
 #include "tests/dse/cli/results.hpp"
 #include "tests/support/study_folder.hpp"
@@ -185,6 +186,22 @@ TEST_CASE("earlier results stay whole after bad input, and when nothing fits") {
     CHECK(run.err.c_str() == Contains(message));
     CHECK(files_in(folder.path() / "results") == earlier);
   }
+}
+
+TEST_CASE("if only an array fits, the sweep says so, with about its latency") {
+  const ScratchDir folder;
+  folder.write("wide.yaml", "input: [1, 1, 2048]\nlayers: [dense: 2048]");
+  const ProgramRun run = run_dse(folder, {"sweep", "wide.yaml"});
+  CHECK(run.status == 1);
+  std::smatch advice;
+  REQUIRE(std::regex_search(run.err, advice,
+                            std::regex("does fit, at about ([0-9,]+) us .* --set '(.*)'")));
+  std::string digits = advice[1];
+  std::erase(digits, ',');
+  const Json report =
+      json_of(folder, {"sweep", "wide.yaml", "--simulate", "0", "--set", advice[2].str()});
+  CHECK(report.at("front").at(0).at("latency_us").get<double>() ==
+        doctest::Approx(std::stod(digits)).epsilon(0.05));
 }
 
 TEST_CASE("an Intel part adds ALMs and RAM blocks, and leaves bram18 empty") {

@@ -72,7 +72,7 @@ TEST_CASE("no array that brute force finds beats the bounds") {
   const auto& space = unwrapped_space<ArraySpace>(variant);
   REQUIRE(space.size() < 5000);
   const std::vector<Point> all = every_array(variant, space);
-  const std::vector<Point> found = explore_arrays(variant, space);
+  const std::vector<Point> found = compiled_points(variant, space, promising_arrays(space));
   const Bounds bounds = bounds_of(space, found);
   const Cycles fastest = std::ranges::min(found, {}, &Point::latency_us).figures.timing.latency;
   CHECK(bounds.latency_us > 0);
