@@ -33,8 +33,10 @@ class Arrays : public SpaceOf<ArraySpace> {
   }
   std::optional<double> quick_latency_us(const Variant& variant,
                                          const Limits& limits) const override {
-    // The quick estimate ranks the arrays only roughly, so a batch of them is compiled.
-    constexpr std::size_t batch = 16;
+    // The quick estimate ranks the arrays only roughly, so as many are compiled as is quick.
+    constexpr std::int64_t macs_for_a_batch = 4'000'000'000;
+    const auto batch = static_cast<std::size_t>(
+        std::max<std::int64_t>(macs_for_a_batch / (own().base().network().total_macs() + 1), 16));
     const std::vector<Picks> all = promising_arrays(own());
     std::optional<double> least;
     for (std::size_t first = 0; first < all.size() && !least; first += batch) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "models/layers/kernels/scratch.hpp"
@@ -31,12 +32,19 @@ class DotProducts {
     const std::size_t lanes = kernel_.lanes;
     bias_.resize(round_up(bias_.size(), lanes));
     weights_.resize(bias_.size() * steps_.size() * kStepOperands);
-    for (int filter = 0; filter < filters_; ++filter) {
-      Operand* lane =
-          &weights_[(filter / lanes * steps_.size() * lanes + filter % lanes) * kStepOperands];
+    const std::size_t block = kStepOperands * lanes;
+    const std::size_t interleaved =
+        is_depthwise && kernel_.interleaves ? bias_.size() / block * block : 0;
+    for (std::size_t filter = 0; std::cmp_less(filter, filters_); ++filter) {
+      const std::size_t group = filter < interleaved
+                                    ? filter / block * kStepOperands + filter % kStepOperands
+                                    : filter / lanes;
+      const std::size_t place =
+          filter < interleaved ? filter % block : filter % lanes * kStepOperands;
+      Operand* lane = &weights_[group * steps_.size() * block + place];
       for (std::size_t k = 0; k < slots.size(); ++k) {
-        lane[slots[k] / kStepOperands * lanes * kStepOperands + slots[k] % kStepOperands] =
-            static_cast<Operand>(weight(filter, k));
+        lane[slots[k] / kStepOperands * block + slots[k] % kStepOperands] =
+            static_cast<Operand>(weight(static_cast<int>(filter), k));
       }
     }
   }

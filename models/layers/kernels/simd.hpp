@@ -50,6 +50,9 @@ template <typename Operand, typename Sum>
 struct DotKernel {
   int lanes = 0;  ///< filters in a group; 0 if the processor has no such kernel
   void (*run)(const DotJob<Operand, Sum>&) = nullptr;
+  /// Whether depthwise filters are interleaved wherever they make four groups: filter 4i + j of
+  /// those is then in lane i of group j, with its weight as operand j of the step.
+  bool interleaves = false;
 };
 
 using DotKernels =

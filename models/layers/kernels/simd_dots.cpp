@@ -223,6 +223,22 @@ struct QuadMultiplier : PairMultiplier {
 #endif
     sum.raw = lanes;
   }
+#if HWY_TARGET == HWY_AVX3
+  /// Takes lane 0 of each of four vectors, then lane 1 of each, and so on.
+  HWY_INLINE void put_in_order(Sums (&four)[4]) const {
+    const __m512i low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    const __m512i high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
+    // Zipping the first with the third and the second with the fourth, twice over, does that.
+    const __m512i a = _mm512_permutex2var_epi32(four[0].raw, low, four[2].raw);
+    const __m512i b = _mm512_permutex2var_epi32(four[0].raw, high, four[2].raw);
+    const __m512i c = _mm512_permutex2var_epi32(four[1].raw, low, four[3].raw);
+    const __m512i d = _mm512_permutex2var_epi32(four[1].raw, high, four[3].raw);
+    four[0].raw = _mm512_permutex2var_epi32(a, low, c);
+    four[1].raw = _mm512_permutex2var_epi32(a, high, c);
+    four[2].raw = _mm512_permutex2var_epi32(b, low, d);
+    four[3].raw = _mm512_permutex2var_epi32(b, high, d);
+  }
+#endif
 };
 
 #endif
@@ -239,6 +255,8 @@ template <int kWindows, int kGroups, bool kDepthwise, typename Multiplier, typen
 HWY_INLINE void multiply_block(const Multiplier& multiplier, const DotJob<Operand, Sum>& job,
                                std::size_t window, int group) {
   constexpr std::size_t kStepSize = hn::MaxLanes(Multiplier::operands);
+  // One load of bytes then serves four groups, where each would else have to widen its own.
+  constexpr bool kInterleaved = kDepthwise && sizeof(Operand) == 1 && kGroups == 4;
   const std::size_t steps = job.steps.size();
   const Operand* weights = job.weights + group * steps * kStepSize;
   const Operand* windows[kWindows];
@@ -259,7 +277,10 @@ HWY_INLINE void multiply_block(const Multiplier& multiplier, const DotJob<Operan
       }
       for (int w = 0; w < kWindows; ++w) {
         const Operand* at = windows[w] + job.steps[step];
-        if constexpr (kDepthwise) {
+        if constexpr (kInterleaved) {
+          const auto values = hn::LoadU(Multiplier::operands, at);
+          for (int g = 0; g < kGroups; ++g) multiplier.add(states[w][g], values, filters[g]);
+        } else if constexpr (kDepthwise) {
           for (int g = 0; g < kGroups; ++g)
             multiplier.add(states[w][g], multiplier.load(at + g * kLanes<Sum>), filters[g]);
         } else {
@@ -275,7 +296,11 @@ HWY_INLINE void multiply_block(const Multiplier& multiplier, const DotJob<Operan
     }
   } while (step < steps);
 
+  // If this stayed a loop, all states would go through memory.
+#pragma GCC unroll 8
   for (int w = 0; w < kWindows; ++w) {
+    if constexpr (kInterleaved) multiplier.put_in_order(states[w]);
+#pragma GCC unroll 4
     for (int g = 0; g < kGroups; ++g) {
       const int filter = (group + g) * kLanes<Sum>;
       multiplier.store(states[w][g], job.bias + filter,
@@ -370,9 +395,10 @@ DotKernel<std::uint8_t, std::int32_t> quad_kernel() {
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
   if (HWY_TARGET == HWY_AVX3 ? __builtin_cpu_supports("avx512vnni")
                              : __builtin_cpu_supports("avxvnni")) {
-    return {kLanes<std::int32_t>, [](const DotJob<std::uint8_t, std::int32_t>& job) HWY_ATTR {
-              multiply(QuadMultiplier{{job.rule.sum_shift}}, job);
-            }};
+    return {kLanes<std::int32_t>,
+            [](const DotJob<std::uint8_t, std::int32_t>& job)
+                HWY_ATTR { multiply(QuadMultiplier{{job.rule.sum_shift}}, job); },
+            kMostGroups == 4};
   }
 #endif
   return {};

@@ -171,16 +171,27 @@ HWY_INLINE hn::Vec<Tag> load_sums(Tag tag, const std::int32_t* sums) {
     return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<std::int32_t, Tag>(), sums));
 }
 
+template <typename Tag>
+HWY_INLINE auto low_bytes(Tag /*tag*/, hn::Vec<Tag> lanes) {
+  using Bytes = hn::Rebind<Byte, Tag>;
+#if HWY_TARGET == HWY_AVX3
+  // Highway 1.0 takes two shuffles for this.
+  if constexpr (sizeof(hn::TFromD<Tag>) == 4)
+    return hn::Vec<Bytes>{_mm512_cvtepi32_epi8(lanes.raw)};
+#endif
+  return hn::TruncateTo(Bytes(), hn::BitCast(hn::RebindToUnsigned<Tag>(), lanes));
+}
+
 /// Writes one vector of channels in all pixels. `code_of` maps a vector of sums to its bytes.
 template <typename Tag, typename CodeOf>
 HWY_INLINE void write_codes(Tag tag, const ByteTile tile, int first, CodeOf code_of) {
   const hn::Rebind<Byte, Tag> bytes;
   const std::size_t count = tile.channels - first;
   const auto for_each_pixel = [&](auto store) HWY_ATTR {
+#pragma GCC unroll 4
     for (std::int64_t pixel = 0; pixel < tile.pixels; ++pixel) {
       const auto codes = code_of(load_sums(tag, tile.sums + pixel * tile.channels + first));
-      store(hn::TruncateTo(bytes, hn::BitCast(hn::RebindToUnsigned<Tag>(), codes)),
-            tile.out + pixel * tile.out_pitch + first);
+      store(low_bytes(tag, codes), tile.out + pixel * tile.out_pitch + first);
     }
   };
   if (count >= hn::Lanes(tag)) {
@@ -196,6 +207,7 @@ template <typename Tag, typename Line>
 HWY_INLINE std::int64_t end_channels(Tag tag, const ByteEnding ending, const ByteTile tile,
                                      int first, Line line) {
   using Vector = hn::Vec<Tag>;
+  constexpr int kLaneBits = 8 * sizeof(hn::TFromD<Tag>);
   const LaneCast cast = ending.cast;
   const auto in_use = hn::FirstN(tag, tile.channels - first);
   const auto clamped =
@@ -204,12 +216,12 @@ HWY_INLINE std::int64_t end_channels(Tag tag, const ByteEnding ending, const Byt
   const Vector lowest = splat(tag, ending.lowest);
   // Few values saturate, so the first try only looks for bits that a code cannot have.
   if (cast.left_shift == 0 && (cast.offset.if_negative | cast.offset.if_odd) == 0 &&
-      cast.low == ending.lowest) {
-    const Vector offset = splat(tag, cast.offset.always);
+      cast.low == ending.lowest && cast.right_shift <= kLaneBits - 10) {
+    // A value that overflows its lane here turns negative, and so has such bits too.
+    const Vector offset = splat(tag, cast.offset.always + (-ending.lowest << cast.right_shift));
     Vector bits = hn::Zero(tag);
     write_codes(tag, tile, first, [&](Vector sums) HWY_ATTR {
-      const Vector code =
-          hn::Sub(hn::ShiftRightSame(hn::Add(clamped(sums), offset), cast.right_shift), lowest);
+      const Vector code = hn::ShiftRightSame(hn::Add(clamped(sums), offset), cast.right_shift);
       bits = hn::Or(bits, code);
       return code;
     });
