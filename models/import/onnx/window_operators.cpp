@@ -92,7 +92,8 @@ View add_convolution(const Node& node, Lowering& lowering, Placed placed,
   Dimensions stored = weights.dimensions;
   if (stored.size() == 3) stored.insert(stored.begin() + 2, 1);
   const Picks axes = placed.is_turned ? Picks{0, 3, 2, 1} : Picks{0, 2, 3, 1};
-  layer.weights = picked(weights.values, transposed_picks(stored, axes));
+  layer.weights = weights.is_uniform() ? weights.values
+                                       : picked(weights.values, transposed_picks(stored, axes));
   check_parameters(layer);
   set_weight_steps(layer, weights.values, weights.steps, weights.type.bits);
   return lowering.add_convolution(std::move(layer), std::move(placed.input),

@@ -14,7 +14,7 @@ namespace dse::dataflow {
 namespace {
 
 /// An estimate's time grows with the tokens that it follows. A million take about 15 ms.
-constexpr std::int64_t most_tokens = 20'000'000;
+constexpr std::int64_t most_tokens = 10'000'000;
 constexpr std::int64_t tokens_for_setting_up = 2'000;
 /// A design that is within this factor of the bound gets only a part of the work.
 constexpr double close_latency = 1.05;

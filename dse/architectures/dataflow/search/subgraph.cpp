@@ -15,12 +15,15 @@ constexpr double unreachable = std::numeric_limits<double>::infinity();
 /// Copies arcs from a larger graph step by step, but for those that cannot be reached.
 class Subgraph::Copier {
  public:
-  Copier(int states, int last, std::size_t moves) : states_(states, -1), moves_(moves, -1) {
+  Copier(int states, int last, std::size_t moves, std::size_t arcs)
+      : states_(states, -1), moves_(moves, -1) {
+    copy_.moves_.reserve(moves);
+    copy_.arcs_.reserve(arcs);
     states_[first_state] = first_state;
     states_[last] = last_state;
   }
 
-  void copy(const Arc& arc, const Move& move) {
+  [[gnu::always_inline]] void copy(const Arc& arc, const Move& move) {
     if (states_[arc.from] < 0) return;
     if (states_[arc.to] < 0) states_[arc.to] = copy_.states_++;
     if (moves_[arc.move] < 0) {
@@ -39,7 +42,7 @@ class Subgraph::Copier {
 };
 
 Subgraph::Subgraph(const Trellis& trellis, Cycles interval) {
-  Copier copier(trellis.states, trellis.states - 1, trellis.moves.size());
+  Copier copier(trellis.states, trellis.states - 1, trellis.moves.size(), trellis.arcs.size());
   auto arc = trellis.arcs.begin();
   for (const int end : trellis.step_ends) {
     for (; arc != trellis.arcs.begin() + end; ++arc) {
@@ -88,7 +91,7 @@ Path Subgraph::cheapest(const Valuation& valuation) const {
 }
 
 Subgraph Subgraph::below(const Valuation& valuation, double limit) const {
-  Copier copier(states_, last_state, moves_.size());
+  Copier copier(states_, last_state, moves_.size(), arcs_.size());
   std::vector spent(states_, unreachable);  // the least cost to reach each state
   spent[first_state] = 0;
   for (std::size_t step = 0; step < steps(); ++step) {
@@ -104,7 +107,7 @@ Subgraph Subgraph::below(const Valuation& valuation, double limit) const {
 }
 
 Subgraph Subgraph::filtered(const auto& keeps) const {
-  Copier copier(states_, last_state, moves_.size());
+  Copier copier(states_, last_state, moves_.size(), arcs_.size());
   for (std::size_t step = 0; step < steps(); ++step) {
     for (const Arc& arc : arcs(step)) {
       if (keeps(step, move(arc.move))) copier.copy(arc, move(arc.move));
