@@ -135,8 +135,7 @@ Report sweep_inference(const Arguments& arguments, Executor executor, ResultsFol
   print_warnings(plan.warnings);
   print_warnings(accuracy_warnings(plan));
   folder.take_sources();
-  const int simulations = arguments.simulated_points.value_or(
-      usual_simulations(plan.variants.front().design->network()));
+  const int simulations = arguments.simulated_points.value_or(usual_simulations(plan));
   Sweep result = with_progress(arguments, [&](const ReportProgress& report) {
     if (arguments.confirmed_points > 0) check_confirmable(plan, executor);
     Sweep found = sweep(plan, simulations, report, executor);

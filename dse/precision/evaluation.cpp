@@ -154,7 +154,7 @@ Evaluation::Run Evaluation::run(const Arithmetic& arithmetic, bool runs_all) con
   std::optional<Fingerprint> key =
       key_for(*arithmetic.network, runs_all ? data_.images : pick_images(data_.images, watched_));
   if (key && !add_to(key->add(runs_all, watched_, has_labels(), has_classes(), has_targets(),
-                              outputs_.size()),
+                              outputs_.elements()),
                      arithmetic))
     key.reset();
   const Files parts = remembered("outputs", key, [&] {

@@ -5,7 +5,7 @@
 namespace dse {
 namespace {
 
-// Each type is taken apart whole, so that the compiler finds a new field that the key would lack.
+// Types are taken apart whole, so that the compiler finds a new field that the key would lack.
 
 bool add_layer(Fingerprint& key, const Layer& layer) {
   const auto& [name, node_alias, original_name, operation, inputs, shape, layout, window,
@@ -19,6 +19,10 @@ bool add_layer(Fingerprint& key, const Layer& layer) {
           layer.counts_padding(), layer.port_weight(0), layer.port_weight(1),
           std::vector(layer.sources().begin(), layer.sources().end()));
   return !curve && !stairs && !layer.is_integer_softmax();
+}
+
+void add_layout(Fingerprint& key, const FileLayout& layout) {
+  key.add(layout.dimensions, layout.order.table());
 }
 
 std::string text_of(const FormatChoice& choice) {
@@ -49,13 +53,19 @@ std::vector<std::uint64_t> digests_of(const Images& images) {
 std::optional<Fingerprint> key_for(const Network& network, const Images& images) {
   constexpr std::int64_t least_macs_for_a_value = 500;
   if (network.total_macs() < least_macs_for_a_value * images.size) return std::nullopt;
+  const auto& [layers, inputs, outputs, has_weights, is_from_keras, has_dropout_or_batch_norm,
+               input_integers, preprocessing, model, tuning] = network;
   Fingerprint key;
-  for (const Layer& layer : network.layers) {
+  for (const Layer& layer : layers) {
     if (!add_layer(key, layer)) return std::nullopt;
   }
-  for (const Output& output : network.outputs) key.add(output.layer, output.layout.dimensions);
-  for (const JoinedInput& input : network.inputs) key.add(input.first_channel, input.channels);
-  return key.add(network.input_integers.value_or(IntegerLevels{}), digests_of(images));
+  // Only at the ends does it matter in which order the model's file has the values.
+  add_layout(key, layers.front().layout);
+  add_layout(key, layers.back().layout);
+  for (const auto& [name, layer, layout] : outputs) add_layout(key.add(layer), layout);
+  for (const auto& [layer, integers, first_channel, channels] : inputs)
+    key.add(first_channel, channels, integers.value_or(IntegerLevels{}));
+  return key.add(is_from_keras, input_integers.value_or(IntegerLevels{}), digests_of(images));
 }
 
 void add_to(Fingerprint& key, const std::vector<LayerPrecision>& precisions) {

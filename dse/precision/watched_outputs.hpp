@@ -15,6 +15,7 @@ class WatchedOutputs {
 
   /// The watched values of one image.
   std::int64_t size() const { return std::ssize(elements_); }
+  const std::vector<int>& elements() const { return elements_; }
   /// Each output's indices among the watched values, the main output first.
   const std::vector<std::vector<int>>& places() const { return places_; }
 

@@ -27,13 +27,15 @@ std::string exactness(const Bounds& bounds) {
              : text;
 }
 
-/// The least latency of an architecture's designs on the front; infinite if it has none there.
-double least_latency_us(const Sweep& sweep, const Architecture& architecture) {
-  double least = HUGE_VAL;
-  for (const Point& point : sweep.front) {
-    if (&point.design->architecture() == &architecture) least = std::min(least, point.latency_us());
-  }
-  return least;
+/// Whether a search proved anything. That of a pipeline always does.
+bool has_proof(const Architecture& architecture, const Bounds& bounds) {
+  return architecture.is_pipeline || bounds.board_share > 0 || is_telling(bounds.latency_us);
+}
+
+const Point& fastest_of(const Sweep& sweep, const Architecture& architecture) {
+  return *std::ranges::min_element(sweep.front, {}, [&](const Point& point) {
+    return &point.design->architecture() == &architecture ? point.latency_us() : HUGE_VAL;
+  });
 }
 
 }  // namespace
@@ -46,13 +48,17 @@ std::string bounds_lines(const Sweep& sweep, const Architecture& architecture, b
     text = fmt::format(
         "The {}front for interval is {}; designs kept for latency alone are {:g}% apart.\n", kind,
         exactness(bounds), 100 * latency_front_spacing);
-  else if (is_telling(bounds.latency_us))
+  else if (has_proof(architecture, bounds))
     text = fmt::format("The {}front is {}.\n", kind, exactness(bounds));
   if (!is_telling(bounds.latency_us)) return text;
-  return text + fmt::format(
-                    "No {}design can take under {} us; the fastest here takes {:.2f} times that.\n",
-                    kind, readable(bounds.latency_us),
-                    least_latency_us(sweep, architecture) / bounds.latency_us);
+  const Point& fastest = fastest_of(sweep, architecture);
+  const std::string clock = bounds.clock_mhz > fastest.platform.clock_mhz
+                                ? fmt::format(", even at {:g} MHz", bounds.clock_mhz)
+                                : "";
+  return text +
+         fmt::format(
+             "No {}design can take under {} us{}; the fastest here takes {:.2f} times that.\n",
+             kind, readable(bounds.latency_us), clock, fastest.latency_us() / bounds.latency_us);
 }
 
 Json bounds_json(const Sweep& sweep) {
@@ -66,7 +72,7 @@ Json bounds_json(const Sweep& sweep) {
     if (found == sweep.bounds.end()) continue;
     const Bounds& bounds = found->second;
     if (architecture->is_pipeline) of_pipelines.include(bounds);
-    if (!architecture->is_pipeline && !is_telling(bounds.latency_us)) continue;
+    if (!has_proof(*architecture, bounds)) continue;
     each[std::string(architecture->name)] = {{"bound", bounds.share},
                                              {"board_bound", bounds.board_share},
                                              {"latency_us", time_json(bounds.latency_us)},

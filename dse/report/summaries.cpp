@@ -118,7 +118,7 @@ std::string front_caveats(const Sweep& sweep, bool has_engines) {
   for (const Architecture* architecture : architectures()) {
     const Point* point = example_of(sweep, architecture);
     if (point == nullptr) continue;
-    text += bounds_lines(sweep, *architecture, has_engines);
+    text += bounds_lines(sweep, *architecture, has_engines || sweep.bounds.size() > 1);
     std::istringstream lines(point->design->caveats());
     for (std::string line; std::getline(lines, line);) {
       if (text.find(line) == std::string::npos) text += line + '\n';

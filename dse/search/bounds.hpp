@@ -21,6 +21,7 @@ struct Bounds {
   /// nothing fits.
   double latency_us = 0;
   double interval_us = 0;
+  double clock_mhz = 0;  ///< of the space that has the least `latency_us`
 
   /// The bounds of an empty space.
   static constexpr Bounds of_nothing() {
@@ -36,9 +37,19 @@ struct Bounds {
 
   /// Makes these hold for another space too.
   void include(const Bounds& other) {
-    *this = {std::max(share, other.share), std::max(board_share, other.board_share),
-             std::max(close_from_us, other.close_from_us), std::min(latency_us, other.latency_us),
-             std::min(interval_us, other.interval_us)};
+    *this = {std::max(share, other.share),
+             std::max(board_share, other.board_share),
+             std::max(close_from_us, other.close_from_us),
+             std::min(latency_us, other.latency_us),
+             std::min(interval_us, other.interval_us),
+             other.latency_us < latency_us ? other.clock_mhz : clock_mhz};
+  }
+
+  /// Makes these hold for a front that is `loss` above the one that they were proved for.
+  void widen(const Bounds& loss) {
+    share = (1 + share) * (1 + loss.share) - 1;
+    board_share += loss.board_share;
+    if (loss.board_share > 0) close_from_us = 0;
   }
 };
 

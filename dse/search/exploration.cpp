@@ -1,6 +1,8 @@
 #include "dse/search/exploration.hpp"
 
 #include <array>
+#include <cmath>
+#include <ranges>
 
 namespace dse {
 
@@ -48,6 +50,29 @@ Exploration engine_fronts(std::vector<Point> engines, const Limits& limits) {
     }
   }
   return result;
+}
+
+Bounds loss_without(const Point& lost, const std::vector<Point>& front) {
+  const auto interval_us = [](const Point& point) {
+    return static_cast<double>(point.figures.timing.interval) / point.platform.clock_mhz;
+  };
+  auto alike = front | std::views::filter([&](const Point& point) {
+                 return &point.design->architecture() == &lost.design->architecture();
+               });
+  Bounds loss;
+  if (alike.empty()) return loss;
+  const double longest_us =
+      std::max(interval_us(lost), std::ranges::min(alike | std::views::transform(interval_us)));
+  for (const Resource resource : all_resources) {
+    double least = HUGE_VAL;
+    for (const Point& point : alike) {
+      if (interval_us(point) <= longest_us)
+        least = std::min(least, static_cast<double>(point.figures.resources[resource]));
+    }
+    loss.allow(least, static_cast<double>(lost.figures.resources[resource]),
+               static_cast<double>(lost.platform.board->capacity[resource]));
+  }
+  return loss;
 }
 
 }  // namespace dse

@@ -28,4 +28,7 @@ Exploration pipeline_fronts(const Variant& variant, SearchResult found, const Li
 /// For designs that run one layer after another. Those that lack Verilog have a front of their own.
 Exploration engine_fronts(std::vector<Point> engines, const Limits& limits);
 
+/// How far above the least of each resource a front is for having lost a point.
+Bounds loss_without(const Point& lost, const std::vector<Point>& front);
+
 }  // namespace dse

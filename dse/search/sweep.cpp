@@ -113,6 +113,7 @@ class Sweeper {
           fmt::format("designs that deadlock are left out, {} in all; in one, {}",
                       deadlocks_.size(), deadlocks_.front()));
     }
+    widen_bounds();
     finish();
     return std::move(result_);
   }
@@ -139,6 +140,7 @@ class Sweeper {
     for (std::size_t index = 0; Exploration & own : found) {
       const Variant& variant = *variants[index++];
       result_.space_size += variant.space->size();
+      own.bounds.clock_mhz = variant.design->clock_mhz;
       // Each design then has a clock of its own, so its cycles say nothing of its time.
       if (variant.design->seeks_clock) own.bounds = {own.bounds.share, own.bounds.board_share};
       result_.bounds.try_emplace(&variant.design->architecture(), Bounds::of_nothing())
@@ -150,12 +152,22 @@ class Sweeper {
 
   /// Simulates points spread evenly along the front, and then the highlights until they are stable.
   void simulate_front(std::size_t count) {
+    const std::size_t searched = front().size();
     std::set<std::size_t> chosen;
     for (std::size_t pick = 0; pick < count && !front().empty(); ++pick)
       chosen.insert(pick * front().size() / count);
     simulate(chosen);
-    std::erase_if(front(),
-                  [](const Point& point) { return !point.is_simulated && might_deadlock(point); });
+    const std::size_t untried = std::erase_if(front(), [&](const Point& point) {
+      const bool is_at_risk = !point.is_simulated && might_deadlock(point);
+      if (is_at_risk) left_out_.push_back(point);
+      return is_at_risk;
+    });
+    if (untried > 0) {
+      result_.notes.push_back(
+          fmt::format("designs that might deadlock are left out unless they were simulated, {} in "
+                      "all; --simulate {} tries every one",
+                      untried, searched));
+    }
     while (!front().empty()) {
       const Highlights highlights = find_highlights(front(), plan_.limits);
       chosen = {highlights.fastest, highlights.smallest, highlights.most_fps,
@@ -175,7 +187,7 @@ class Sweeper {
       if (!index || front()[*index].is_simulated) return;
       simulate({*index});
     }
-    simulate_front(usual_simulations(plan_.variants.front().design->network()));
+    simulate_front(usual_simulations(plan_));
   }
 
   void simulate(const std::set<std::size_t>& chosen) {
@@ -192,12 +204,24 @@ class Sweeper {
       Point& point = front()[index];
       if (const auto& advice = deadlocks[index]) {
         deadlocks_.push_back(*advice);
+        left_out_.push_back(std::move(point));
       } else {
         (misses(point, plan_.limits) ? missed_ : kept).push_back(std::move(point));
       }
     }
     front() = std::move(kept);
     drop_dominated(front());
+  }
+
+  void widen_bounds() {
+    for (auto& [architecture, bounds] : result_.bounds) {
+      Bounds loss;
+      for (const Point& point : left_out_) {
+        if (&point.design->architecture() == architecture)
+          loss.include(loss_without(point, front()));
+      }
+      bounds.widen(loss);
+    }
   }
 
   void finish() {
@@ -227,14 +251,20 @@ class Sweeper {
   const ReportProgress& report_;
   Executor executor_;
   Sweep result_;
-  std::vector<Point> missed_;  ///< too large, or short of a limit
+  std::vector<Point> missed_;    ///< too large, or short of a limit
+  std::vector<Point> left_out_;  ///< they deadlock, or might
   std::vector<std::string> deadlocks_;
 };
 
 }  // namespace
 
-int usual_simulations(const Network& network) {
-  constexpr std::int64_t pixel_budget = 200'000;  // about a second of one core
+int usual_simulations(const Plan& plan) {
+  constexpr std::int64_t pixels_in_a_second = 200'000;
+  // A design that might deadlock stays on the front only if it is simulated.
+  const bool is_at_risk = std::ranges::any_of(
+      plan.variants, [](const Variant& variant) { return variant.design->might_deadlock(); });
+  const std::int64_t pixel_budget = pixels_in_a_second * (is_at_risk ? 13 : 1);
+  const Network& network = plan.variants.front().design->network();
   std::int64_t pixels = 0;
   for (const Layer& layer : network.layers) pixels += layer.shape.pixels();
   return static_cast<int>(std::clamp<std::int64_t>(pixel_budget / pixels - 1, 1, 48));

@@ -31,7 +31,7 @@ struct Sweep {
 };
 
 /// How many points to simulate unless the user says: 48, or fewer where each takes long.
-int usual_simulations(const Network& network);
+int usual_simulations(const Plan& plan);
 
 /// Searches every variant of `plan`, which must outlive the result. It simulates about
 /// `simulations` points of the front, and always the recommended one. Without a count it only

@@ -90,8 +90,8 @@ class InGroups final : public PreparedInference::Code {
     explicit Worker(int tensor_count) : tensors(tensor_count) {}
 
     std::vector<double> images;
-    std::vector<Tensor<Value>> tensors;
-    std::vector<Tensor<Value>*> inputs;
+    std::vector<HeldValues<Value>> tensors;
+    std::vector<HeldValues<Value>*> inputs;
     Scratch scratch;
   };
 
@@ -105,7 +105,7 @@ class InGroups final : public PreparedInference::Code {
     std::vector<Overflows> overflows(network_.size());
     for (int index = 0; index < network_.size(); ++index) {
       const Layer& layer = network_.layers[index];
-      Tensor<Value>& output = worker.tensors[tensor_of_[index]];
+      HeldValues<Value>& output = worker.tensors[tensor_of_[index]];
       worker.inputs.clear();
       for (const int input : layer.inputs)
         worker.inputs.push_back(&worker.tensors[tensor_of_[input]]);

@@ -61,7 +61,7 @@ def precision_rows(build: Path, scratch: Path, reference: Path) -> Iterator[Row]
     result, seconds, megabytes = run_dse(
         build, scratch, "sweep", "cifar10.yaml", "--out=mixed", *flags
     )
-    what = "that sweep with the precision search, on 10,000 images"
+    what = "the example's sweep with the precision search, on 10,000 images"
     yield Row(what, f"{seconds:.0f} s, {megabytes:.0f} MB", target="120 s")
     passed = {name: score for name, score in result["accuracy"].items() if score["meets_limit"]}
     mixed, uniform = (
@@ -108,7 +108,7 @@ def simulation_rows(build: Path, scratch: Path) -> Iterator[Row]:
     yield Row(what, f"{1e3 * one:.1f} ms", peer, f"{theirs / one:,.0f}x", "2,000x")
     design = "results/cifar10/designs/d001.yaml"
     whole = min(run_dse(build, scratch, "simulate", design)[1] for _ in range(5))
-    what = "`dse simulate`: start-up, and three runs of nine images in all"
+    what = "`dse simulate`: start-up, and the runs that size its FIFOs"
     yield Row(what, f"{1e3 * whole:.0f} ms", peer, f"{theirs / whole:,.0f}x")
     yield Row("one estimate", f"{1e6 / rate(build, 'estimate_one_design'):.0f} us")
 

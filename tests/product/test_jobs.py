@@ -22,6 +22,7 @@ from helpers import (
     wait_until,
     with_worker,
 )
+from onnx import TensorProto, helper, numpy_helper, save
 
 
 def test_an_interrupted_sweep_goes_on_from_its_finished_jobs(tiny):
@@ -62,7 +63,8 @@ def test_the_cache_goes_by_content(tiny):
 @pytest.fixture
 def wide_study():
     """A network with enough work for its ranges, tuning and outputs to be kept."""
-    layers = "input: [6, 6, 1]\nlayers: [conv: {filters: 32, kernel: 3}, relu, dense: 32, relu, dense: 3]"
+    layers = "input: [6, 6, 1]\n"
+    layers += "layers: [conv: {filters: 32, kernel: 3}, relu, dense: 32, relu, dense: 3]"
     data = train_on_noise(Path(), layers, (6, 6, 1), epochs=300)
     keys = "architecture: dataflow\ndataflow: {parallel: 1, convolution: im2col}\n"
     Path("wide.yaml").write_text(f"model: model.onnx\n{data}{keys}")
@@ -100,6 +102,33 @@ def test_the_cache_hides_no_change_to_what_is_measured(wide_study, change):
     shutil.rmtree("XDG_CACHE_HOME/dse")
     dse(*sweep, "--out", "cold")
     assert files_in("warm") == files_in("cold") != files_in("before")
+
+
+def test_the_cache_tells_apart_two_orders_of_one_output():
+    random = np.random.default_rng(1)
+    np.save("images.npy", random.random((8, 2, 6, 6), np.float32))
+    weights = numpy_helper.from_array(random.normal(size=(64, 2, 3, 3)).astype(np.float32), "w")
+    for name, order in (("first", [0, 1, 2, 3]), ("last", [0, 2, 3, 1])):
+        nodes = [
+            helper.make_node("Conv", ["x", "w"], ["c"], pads=[1] * 4),
+            helper.make_node("Transpose", ["c"], ["y"], perm=order),
+        ]
+        ports = [
+            [helper.make_tensor_value_info(port, TensorProto.FLOAT, shape)]
+            for port, shape in (("x", [1, 2, 6, 6]), ("y", None))
+        ]
+        save(helper.make_model(helper.make_graph(nodes, name, *ports, [weights])), f"{name}.onnx")
+
+    def sweep(name, bits, out):
+        keys = ["data.images=images.npy", "dataflow.parallel=1", f"precision.weights={bits}"]
+        dse("sweep", f"{name}.onnx", "--simulate=0", "--out", out, *(f"--set={k}" for k in keys))
+
+    sweep("first", 8, "before")
+    assert kept("outputs")
+    sweep("last", 7, "warm")
+    shutil.rmtree("XDG_CACHE_HOME/dse")
+    sweep("last", 7, "cold")
+    assert files_in("warm") == files_in("cold")
 
 
 def test_the_oldest_large_entries_make_room(wide_study):

@@ -25,6 +25,11 @@ Resources least_resources(const Board& board, const Engine& engine) {
   return least;
 }
 
+/// The other knobs' values rise from first to last. `auto` comes first, but may be the greatest.
+bool is_tried_in_full(const Knob& knob) {
+  return knob.shapes_grid || (!knob.is_memory && knob.values.front() == 0);
+}
+
 std::vector<Sketch> floors_of(const ArraySpace& space) {
   const std::vector<Knob>& knobs = space.knobs();
   std::vector<Sketch> floors;
@@ -32,14 +37,15 @@ std::vector<Sketch> floors_of(const ArraySpace& space) {
   for (std::size_t carry = 0; carry < knobs.size();) {
     Picks most = least;
     for (std::size_t knob = 0; knob < knobs.size(); ++knob) {
-      if (!knobs[knob].shapes_grid) most[knob] = static_cast<int>(knobs[knob].values.size()) - 1;
+      if (!is_tried_in_full(knobs[knob]))
+        most[knob] = static_cast<int>(knobs[knob].values.size()) - 1;
     }
     const Design fastest = space.design_at(most);
     const Sketch floor{
         least_cycles(space.engine_of(fastest), space.lowerings(fastest)->networks.front()),
         least_resources(*fastest.board, space.engine_of(space.design_at(least)))};
     if (is_within(floor.resources, budget(fastest))) floors.push_back(floor);
-    for (carry = 0; carry < knobs.size() && (!knobs[carry].shapes_grid ||
+    for (carry = 0; carry < knobs.size() && (!is_tried_in_full(knobs[carry]) ||
                                              ++least[carry] == std::ssize(knobs[carry].values));)
       least[carry++] = 0;
   }

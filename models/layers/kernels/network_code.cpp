@@ -77,7 +77,7 @@ Byte NetworkCode<Value>::lift_of(int layer) const {
 }
 
 template <typename Value>
-Overflows NetworkCode<Value>::take_in(std::span<const double> images, Tensor<Value>& output,
+Overflows NetworkCode<Value>::take_in(std::span<const double> images, HeldValues<Value>& output,
                                       Scratch& scratch) const {
   if constexpr (std::is_same_v<Value, Raw>) {
     if (network_.size() > 1 && byte_kernels_[1]) {
@@ -99,8 +99,8 @@ Overflows NetworkCode<Value>::take_in(std::span<const double> images, Tensor<Val
 }
 
 template <typename Value>
-Overflows NetworkCode<Value>::run(int layer, std::span<Tensor<Value>* const> inputs, int images,
-                                  Tensor<Value>& output, Scratch& scratch) const {
+Overflows NetworkCode<Value>::run(int layer, std::span<HeldValues<Value>* const> inputs, int images,
+                                  HeldValues<Value>& output, Scratch& scratch) const {
   const std::int64_t count = images * network_.layers[layer].shape.size();
   if constexpr (std::is_same_v<Value, Raw>) {
     if (byte_kernels_[layer]) {
@@ -113,7 +113,7 @@ Overflows NetworkCode<Value>::run(int layer, std::span<Tensor<Value>* const> inp
   }
   std::vector<const Value*> ports;
   ports.reserve(inputs.size());
-  for (Tensor<Value>* input : inputs) ports.push_back(input->values().data());
+  for (HeldValues<Value>* input : inputs) ports.push_back(input->values().data());
   return kernels_[layer]->run({ports, images, output.write(count)}, scratch);
 }
 

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "models/layers/kernels/held_values.hpp"
 #include "models/layers/kernels/kernel.hpp"
-#include "models/layers/kernels/tensor.hpp"
 
 namespace dse {
 
@@ -23,9 +23,10 @@ class NetworkCode {
   int images_per_group() const;
 
   /// Runs layer 0 on whole images.
-  Overflows take_in(std::span<const double> images, Tensor<Value>& output, Scratch& scratch) const;
-  Overflows run(int layer, std::span<Tensor<Value>* const> inputs, int images,
-                Tensor<Value>& output, Scratch& scratch) const;
+  Overflows take_in(std::span<const double> images, HeldValues<Value>& output,
+                    Scratch& scratch) const;
+  Overflows run(int layer, std::span<HeldValues<Value>* const> inputs, int images,
+                HeldValues<Value>& output, Scratch& scratch) const;
 
  private:
   Byte lift_of(int layer) const;

@@ -188,6 +188,39 @@ TEST_CASE("earlier results stay whole after bad input, and when nothing fits") {
   }
 }
 
+TEST_CASE("a front that loses designs which might deadlock is not called exact") {
+  const ScratchDir folder;
+  folder.write("join.yaml",
+               "input: [16, 16, 3]\nlayers:\n"
+               "- conv: {filters: 8, kernel: 3, padding: same, activation: relu, name: a}\n"
+               "- conv: {filters: 8, kernel: 3, padding: same}\n- add: a\n");
+  const auto sweep = [&](const char* depth) {
+    return run_dse(folder, {"sweep", "join.yaml", "--simulate", "1", "--json", "--set",
+                            std::string("dataflow.fifo_depth=") + depth});
+  };
+  CHECK(Json::parse(sweep("auto").out).at("bound") == 0);
+  const ProgramRun shallow = sweep("36");
+  CHECK(shallow.err.c_str() == Contains("might deadlock are left out unless they were simulated"));
+  CHECK(Json::parse(shallow.out).at("bound") > 0);
+}
+
+TEST_CASE("a bound names its architecture and its clock where the study has several") {
+  const ScratchDir folder;
+  folder.write("net.yaml",
+               "input: [15, 15, 5]\nlayers: [conv: {filters: 7, kernel: 1, stride: 2}]");
+  const auto printed = [&](const char* setting) {
+    return run_dse(folder, {"sweep", "net.yaml", "--simulate", "0", "--set", setting}).out;
+  };
+  CHECK(printed("clock_mhz=[100, 900]").c_str() == Contains(" us, even at 900 MHz; "));
+  CHECK(printed("architecture=[dataflow, array]").c_str() == Contains("No dataflow design can"));
+  const Json bounds = json_of(folder, {"sweep", "net.yaml", "--simulate", "0", "--set",
+                                       "architecture=array", "--set", "clock_mhz=max"})
+                          .at("bounds")
+                          .at("array");
+  CHECK(bounds.at("board_bound") > 0);
+  CHECK(bounds.at("latency_us").is_null());
+}
+
 TEST_CASE("if only an array fits, the sweep says so, with about its latency") {
   const ScratchDir folder;
   folder.write("wide.yaml", "input: [1, 1, 2048]\nlayers: [dense: 2048]");

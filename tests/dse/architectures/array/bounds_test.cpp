@@ -57,16 +57,23 @@ double least_of(const std::vector<Point>& points, Resource resource, Cycles cycl
 
 TEST_CASE("no array that brute force finds beats the bounds") {
   const ScratchDir folder;
-  folder.write(
-      "net.yaml",
-      "input: [12, 12, 8]\nlayers: [conv: {filters: 16, kernel: 3}, relu, maxpool: 2, dense: 6]");
+  std::string layers =
+      "[12, 12, 8]\nlayers: [conv: {filters: 16, kernel: 3}, relu, maxpool: 2, dense: 6]";
+  std::string sizes =
+      "rows: [2, 8], columns: [4, 16], lanes: [1, 4], banks: [4, 16], ports: [1, 2]";
+  SUBCASE("with numbers") {}
+  SUBCASE("with auto as the greatest of a list") {
+    layers = "256\nlayers: [dense: 256, dense: 128]";
+    sizes = "rows: 8, columns: 32, lanes: [auto, 1], banks: [auto, 4], ports: [auto, 1]";
+  }
+  folder.write("net.yaml", "input: " + layers);
   const Plan plan = load_plan(
-      folder.write("study.yaml",
-                   "model: net.yaml\narchitecture: array\nboard: zcu104\nclock_mhz: 50\ndma: "
-                   "{bus_bits: 64}\n"
-                   "array: {rows: [2, 8], columns: [4, 16], lanes: [1, 4], banks: [4, 16], ports: "
-                   "[1, 2], tables: 1,\n"
-                   "        input_kb: 4, weight_kb: [4, 16], accumulator_kb: 8, map_kb: 0}\n"),
+      folder.write(
+          "study.yaml",
+          "model: net.yaml\narchitecture: array\nboard: zcu104\nclock_mhz: 50\n"
+          "dma: {bus_bits: 64}\narray: {" +
+              sizes +
+              ", tables: 1, input_kb: 4, weight_kb: [4, 16], accumulator_kb: 8, map_kb: 0}\n"),
       {});
   const Variant& variant = plan.variants.at(0);
   const auto& space = unwrapped_space<ArraySpace>(variant);

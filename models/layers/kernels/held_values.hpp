@@ -12,7 +12,7 @@ namespace dse {
 /// A layer's values for some images. One in fixed point may be written as bytes, and is converted
 /// for a reader that wants the other form.
 template <typename Value>
-class Tensor {
+class HeldValues {
  public:
   Value* write(std::int64_t count) {
     begin(count, /*in_bytes=*/false);
