@@ -104,7 +104,7 @@ void require_weights(const LoadedDesign& loaded, std::string_view needed_by) {
 }
 
 void require_weights_in_hardware(const LoadedDesign& loaded, std::string_view needed_by) {
-  if (loaded.design->architecture().weightless_project.empty()) require_weights(loaded, needed_by);
+  if (loaded.design->listing().emit_target.empty()) require_weights(loaded, needed_by);
 }
 
 InputSource input_source(const Arguments& arguments) {

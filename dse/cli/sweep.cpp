@@ -74,7 +74,7 @@ std::string recommended_clause(const Plan& plan, const Sweep& result) {
   if (recommended.design->network().has_weights)
     return fmt::format("recommended/ has the {} of {}", architecture.project, recommended.id);
   const std::string missing = missing_for_values({recommended.design, plan.provenance});
-  return architecture.weightless_project.empty()
+  return recommended.design->listing().emit_target.empty()
              ? fmt::format("recommended/ has only the design.yaml of {}, since the {} needs {}",
                            recommended.id, architecture.project, missing)
              : fmt::format("recommended/ has the {} of {}. The rest needs {}",

@@ -153,9 +153,10 @@ def test_each_of_several_outputs_is_kept():
     )
 
 
-def test_without_a_range_there_is_a_front_but_no_verilog(classifier):
+@pytest.mark.parametrize("architecture", ["dataflow", "array"])
+def test_without_a_range_there_is_a_front_but_no_verilog(classifier, architecture):
     dse("init", "net.onnx")
-    done = dse("sweep", "net.yaml", *QUICK)
+    done = dse("sweep", "net.yaml", "--simulate", 0, "--set", f"architecture={architecture}")
     assert (
         sum(
             "data.images" in line and "data.range" in line
@@ -165,9 +166,12 @@ def test_without_a_range_there_is_a_front_but_no_verilog(classifier):
     )
     assert len(rows_of("results/net")) > 5
     assert [path.name for path in RECOMMENDED.parent.glob("[!.]*")] == ["design.yaml"]
-    assert (
-        "data.range" in dse("emit", RECOMMENDED, "--to", "verilog", "--out", "rtl", status=2).stderr
-    )
+    for command, *flags in (
+        ("emit", "--to", "verilog", "--out", "rtl"),
+        ("build", "--out", "board"),
+        ("synth",),
+    ):
+        assert "data.range" in dse(command, RECOMMENDED, *flags, status=2).stderr
     dse("emit", RECOMMENDED, "--to", "verilog", "--out", "rtl", "--set", "data.images=x.npy")
 
 

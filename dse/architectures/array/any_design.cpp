@@ -79,10 +79,11 @@ class ArrayDesign : public DesignOf<Design> {
         fmt::format("{}x{} {}{}", hardware.rows, hardware.columns,
                     hardware.stationary == Stationary::Output ? "os" : "ws",
                     hardware.datapath == Datapath::Winograd ? " winograd" : "");
+    // An engine is built for its operands' widths, which are a guess until the input has a range.
     return {.label = label,
             .title = "array " + label,
             .description = describe_array(own()),
-            .emit_target = "verilog"};
+            .emit_target = network().lacks_range() ? "" : "verilog"};
   }
   Json details() const override { return details_from(report().json); }
   std::string caveats() const override {
