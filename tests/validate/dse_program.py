@@ -77,14 +77,10 @@ class Dse:
         return Run(command, process.returncode, output, messages)
 
     def refusal(self, folder: Path, model: Model) -> str | None:
-        """The operators, layers or inputs by whose names dse refuses the bare model, if it does."""
+        """The operators or layers by whose names dse refuses the bare model, if it does."""
         run = self.run(folder, "init", *model_arguments(model), "--out", "bare.yaml")
         if run.status == STATUS_BAD_INPUT:
-            graph = model.graph.graph
-            constants = {tensor.name for tensor in graph.initializer}
-            inputs = {port.name for port in graph.input} - constants
-            # A lone input is no cause, and its name may be a word of any message, such as "data".
-            names = {node.op_type for node in graph.node} | (inputs if len(inputs) > 1 else set())
+            names = {node.op_type for node in model.graph.graph.node}
             named = names & set(re.findall(r"\w+", run.messages.replace(str(model.file), "")))
             if named:
                 return ", ".join(sorted(named))

@@ -7,6 +7,8 @@ from onnx_graph import Graph
 
 PER_CHANNEL_OPSET = 13
 QUANTISERS = {"Quant", "BipolarQuant", "QuantizeLinear", "DequantizeLinear"}
+# By default dse leaves these off the end of a model, and puts out the logits.
+HEADS = {"Softmax", "LogSoftmax", "ArgMax"}
 MULTIPLYING = {"Conv", "ConvTranspose", "Gemm", "MatMul"}
 
 
@@ -89,14 +91,14 @@ def plain_onnx(model: onnx.ModelProto) -> onnx.ModelProto:
     return version_converter.convert_version(model, PER_CHANNEL_OPSET)
 
 
-def cut_final_softmax(model: onnx.ModelProto) -> None:
-    """Makes the main output the logits, if only quantisers and reshapes follow a softmax."""
+def cut_final_head(model: onnx.ModelProto) -> None:
+    """Makes the main output the logits, if only quantisers and reshapes follow one of HEADS."""
     graph = model.graph
     producers = {name: node for node in graph.node for name in node.output}
     node = producers[graph.output[0].name]
     while node.op_type in {*QUANTISERS, "Identity", "Reshape"} and node.input[0] in producers:
         node = producers[node.input[0]]
-    if node.op_type != "Softmax":
+    if node.op_type not in HEADS:
         return
     graph.output[0].CopyFrom(helper.make_tensor_value_info(node.input[0], TensorProto.FLOAT, None))
     needed = {port.name for port in graph.output}

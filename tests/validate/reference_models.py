@@ -12,12 +12,12 @@ import onnxruntime
 from caffe_as_onnx import caffe_as_onnx
 from model_inputs import TIMM_RESNET18, model_inputs
 from peer_int8 import Outputs, run_as_int8, run_model
-from plain_onnx import cut_final_softmax, plain_onnx
+from plain_onnx import cut_final_head, plain_onnx
 from reference_data import reference_folder
 from timm_resnet18 import build_resnet18, download_weights
 
 # Raise the recipe's number after any change to what the cache holds, so that it is filled again.
-CACHE_STAMP = f"recipe 1, onnxruntime {onnxruntime.__version__}\n"
+CACHE_STAMP = f"recipe 2, onnxruntime {onnxruntime.__version__}\n"
 # A rewritten model may be this far from expected.npy, since values near a tie round either way.
 MOST_REWRITING_ERROR = 0.005
 
@@ -57,7 +57,7 @@ class Model:
         if self.name != TIMM_RESNET18:
             onnx.save(plain, reference)
             self.check_rewriting(reference, input_type)
-        cut_final_softmax(plain)
+        cut_final_head(plain)
         onnx.save(plain, reference)
         for name, values in model_inputs(self.folder).items():
             if name.endswith("_labels"):
@@ -98,11 +98,13 @@ class Model:
 
 
 def reference_models(cache_root: Path) -> dict[str, Model]:
-    """Those of models/ and cases/ that have weights, without which there is nothing to compare."""
+    """Those of models/ and cases/ that have weights and a single input."""
     models = {}
     for group in ("models", "cases"):
         for inputs in sorted(reference_folder().glob(f"{group}/*/input.npy")):
             folder = inputs.parent
+            if any(folder.glob("input_*.npy")):
+                continue
             file = next(file for kind in ("*.onnx", "*.prototxt") for file in folder.glob(kind))
             weights = next(folder.glob("*.caffemodel"), None)
             models[folder.name] = Model(folder.name, folder, file, weights, cache_root)
