@@ -25,7 +25,9 @@ int bits_of(const std::string& type) {
 
 /// Our matrix unit and weights, for the same matrix, folding and widths.
 Resources our_cost(const FinnUnit& unit) {
-  NetworkBuilder builder({1, 1, std::stoi(unit.inputs)});
+  const int simd = std::stoi(unit.simd);
+  // Some of FINN's units have lanes that do not divide their inputs, so ours pads the last fold.
+  NetworkBuilder builder({1, 1, ceil_div(std::stoi(unit.inputs), simd) * simd});
   builder.dense(std::stoi(unit.outputs));
   const auto network = builder.build();
   const FixedFormat input{bits_of(unit.input_type), 1, !unit.input_type.starts_with('U')};
@@ -37,7 +39,7 @@ Resources our_cost(const FinnUnit& unit) {
       on_small_board(settle_arithmetic(network, choose_formats(*network, precisions, {})))};
   const dataflow::LayerHardware choice{
       .pe = std::stoi(unit.pe),
-      .simd = std::stoi(unit.simd),
+      .simd = simd,
       .multiplier = unit.multiplier == "lut" ? MultiplierKind::Lut : MultiplierKind::Dsp,
       .memory = unit.memory == "distributed" ? MemoryKind::Lutram : MemoryKind::Bram};
   return stage_cost(design, make_matrix_stage(design, 1, choice));

@@ -15,7 +15,7 @@ from dse_program import Dse
 
 ROOT = Path(__file__).resolve().parents[2]
 FRAMES = 2
-# The foldings of one network at one width do the same work, and their toggles mostly tie within 2%.
+# The designs of one network at one width do the same work, so it takes several widths to rank them.
 WIDTHS = (3, 4, 6, 8, 12)
 DIGITS = "--input=digits.npy"
 PARTS = ("designs", "example")

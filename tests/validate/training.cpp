@@ -90,6 +90,10 @@ bool report_adam() {
   return met;
 }
 
+training::TrainingSweep sweep_without_data(const training::TrainingStudy& study) {
+  return sweep_training(study, nullptr, 1000, [](std::string_view, double) {});
+}
+
 /// The paper's Tables 1, 2 and 4.
 struct PublishedLenet {
   std::string study;
@@ -110,8 +114,7 @@ bool report_lenet(const PublishedLenet& paper) {
       paper.least_top1);
   report_other_formats(study, data);
 
-  const training::TrainingSweep sweep =
-      sweep_training(study, nullptr, 1000, [](std::string_view, double) {});
+  const training::TrainingSweep sweep = sweep_without_data(study);
   const training::TrainingPoint& own = sweep.own.value();
   const auto compare = [&](const char* what, double ours, double theirs, double least,
                            double most) {
@@ -125,9 +128,11 @@ bool report_lenet(const PublishedLenet& paper) {
   compare("ms to train on an image", 1e3 * own.seconds(own.step.interval), paper.training_ms, 0.5,
           2);
   compare("ms to infer one", 1e3 * own.seconds(own.inference.interval), paper.inference_ms, 0.5, 2);
-  const training::TrainingPoint& fastest = *std::ranges::find(
-      sweep.front, training::TrainingFormat{},
-      [](const training::TrainingPoint& point) { return point.design.plan->format; });
+  // Beside narrower formats, few designs in float32 are on the front.
+  const training::TrainingPoint fastest =
+      sweep_without_data(
+          training::read_training_study(paper.study, {"train.sweep.precision=float32"}))
+          .front.front();
   const double fastest_ms = 1e3 * fastest.seconds(fastest.step.interval);
   met &=
       report("the fastest swept design in float32",
